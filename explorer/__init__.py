@@ -1,0 +1,33 @@
+"""See what is in a large graph: `summarize(load("edges.csv"), "vog")`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from explorer.errors import UserError
+from explorer.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from explorer.graph import Graph
+    from explorer.summaries.base import Summary
+
+__all__ = ["UserError", "load", "summarize"]
+
+# The imports inside the functions keep numpy and numba out of `graph-explorer --help`.
+
+
+def load(source: Any, **options: Any) -> Graph:
+    """A graph from a file, a networkx graph, a sparse matrix, a data frame or an m × 2 array."""
+    from explorer.readers.load import read
+
+    return read(source, options).graph
+
+
+def summarize(
+    graph: Any, method: str = "vog", *, progress: Progress = silent, **options: Any
+) -> Summary:
+    """Summarize a graph, or anything that `load` takes. Options, `seed` too, are keywords."""
+    from explorer.graph import Graph
+    from explorer.methods.registry import run_method
+
+    return run_method(graph if isinstance(graph, Graph) else load(graph), method, options, progress)

@@ -1,0 +1,61 @@
+"""Compiling kernels, and running them on every core.
+
+Kernels release the GIL and run on a thread pool. `prange` compiles several times slower, and its
+default threading layer aborts the process when two server threads enter it at once.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import is_jitted
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@cache
+def _imported_kernels_digest(module_name: str) -> str:
+    """A digest of the source of every module whose kernels this one imports, at any depth."""
+    imported = {v.__module__ for v in vars(import_module(module_name)).values() if is_jitted(v)}
+    digest = hashlib.sha256()
+    for name in sorted(imported - {module_name}):
+        digest.update(inspect.getsource(import_module(name)).encode())
+        digest.update(_imported_kernels_digest(name).encode())
+    return digest.hexdigest()[:8]
+
+
+def _compile(function: Function, **flags: Any) -> Function:
+    # numba drops a cached kernel when its own file changes, but not when a kernel that it calls in
+    # another file does. The cache file is named after the function, so the name carries the rest.
+    function.__qualname__ += "_" + _imported_kernels_digest(function.__module__)
+    return cast(
+        Function, numba.njit(cache=True, nogil=True, error_model="numpy", **flags)(function)
+    )
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use, and keep the machine code for later launches."""
+    return _compile(function)
+
+
+def inline_kernel(function: Function) -> Function:
+    """A kernel of an inner loop, which is always merged into its callers."""
+    return _compile(function, forceinline=True)
+
+
+def thread_count() -> int:
+    """The cores to use: all of them, or `NUMBA_NUM_THREADS`."""
+    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+
+
+def parallel_map(function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """The results in task order. Cut the tasks without regard to the number of threads."""
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(pool.map(function, tasks))

@@ -1,0 +1,246 @@
+"""The one immutable graph that every layer shares."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from explorer.errors import UserError
+
+Direction = Literal["directed", "undirected", "unstated"]
+"""What the file says. A plain edge list says nothing, and its links stay as they were written."""
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Edges with what the file says of them. In a graph they are distinct, sorted and loop-free."""
+
+    source: np.ndarray
+    target: np.ndarray
+    weight: np.ndarray | None = None
+    type: np.ndarray | None = None
+    """Indices into `type_names`."""
+    type_names: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def take(self, rows: np.ndarray) -> Links:
+        """The links chosen by a mask or by index."""
+        weight, type_ = (None if a is None else a[rows] for a in (self.weight, self.type))
+        return Links(self.source[rows], self.target[rows], weight, type_, self.type_names)
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Nodes 0..n-1 in the order of their ids. Make one with `explorer.load` or `build_graph`.
+
+    `indptr` and `indices` hold the simple undirected graph that most methods summarize, as sorted
+    CSR rows (int64 and int32). `links` keeps direction, weights and types.
+    """
+
+    name: str
+    ids: pa.StringArray
+    indptr: np.ndarray
+    indices: np.ndarray
+    links: Links
+    direction: Direction = "unstated"
+    labels: pa.StringArray | None = None
+    attributes: dict[str, pa.Array] = field(default_factory=dict)
+    """A column of text or of float64 for each node attribute; null where the value is missing."""
+    narrowing: tuple[str, ...] = ()
+    """The steps, in words, that cut this graph out of the one that was read."""
+
+    def __repr__(self) -> str:
+        return f"Graph({self.name!r}, {self.node_count:,} nodes, {self.edge_count:,} edges)"
+
+    @property
+    def node_count(self) -> int:
+        return len(self.indptr) - 1
+
+    @property
+    def edge_count(self) -> int:
+        """Distinct undirected pairs."""
+        return len(self.indices) // 2
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return np.diff(self.indptr)
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """Each undirected pair once, as sorted rows (u, v) with u < v. Per-edge arrays follow it."""
+        rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)
+        upper = rows < self.indices
+        return np.column_stack([rows[upper], self.indices[upper]])
+
+    @cached_property
+    def edge_of_link(self) -> np.ndarray:
+        """The row of `edges` that each link lies on."""
+        source, target, n = self.links.source, self.links.target, self.node_count
+        keys = _pair_keys(np.minimum(source, target), np.maximum(source, target), n)
+        return np.searchsorted(_pair_keys(self.edges[:, 0], self.edges[:, 1], n), keys)
+
+    @cached_property
+    def edge_weights(self) -> np.ndarray | None:
+        """Each edge's heaviest link, so that a pair listed both ways does not count double."""
+        if self.links.weight is None:
+            return None
+        weights = np.full(self.edge_count, -np.inf)
+        np.maximum.at(weights, self.edge_of_link, self.links.weight)
+        return weights
+
+    @cached_property
+    def adjacency(self) -> sp.csr_array:
+        """The symmetric 0/1 matrix, in int8: convert it before taking products."""
+        n, ones = self.node_count, np.ones(len(self.indices), np.int8)
+        indptr = self.indptr.astype(sp.get_index_dtype(maxval=len(self.indices)))
+        return sp.csr_array((ones, self.indices, indptr), shape=(n, n))
+
+    @cached_property
+    def sha256(self) -> str:
+        """A digest of the content, whatever the file's name, format or row order."""
+        links = self.links
+        digest = hashlib.sha256(repr((self.direction, links.type_names)).encode())
+        for array in (links.source, links.target, links.weight, links.type):
+            digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
+        for title, column in [("id", self.ids), ("label", self.labels), *self.attributes.items()]:
+            digest.update(repr((title, column and column.to_pylist())).encode())
+        return digest.hexdigest()
+
+    def neighbours(self, node: int) -> np.ndarray:
+        return self.indices[self.indptr[node] : self.indptr[node + 1]]
+
+    def ids_of(self, nodes: np.ndarray | Sequence[int]) -> list[str]:
+        return self.ids.take(np.asarray(nodes, np.int64)).to_pylist()
+
+    def names_of(self, nodes: np.ndarray | Sequence[int]) -> list[str]:
+        """What to call the nodes on screen: their labels, or else their ids."""
+        names = self.ids if self.labels is None else self.labels
+        return names.take(np.asarray(nodes, np.int64)).to_pylist()
+
+    def index_of(self, ids: Iterable[object]) -> np.ndarray:
+        wanted = [str(node) for node in ids]
+        found = pc.index_in(pa.array(wanted, pa.string()), self.ids)
+        if found.null_count:
+            missing = wanted[found.to_pylist().index(None)]
+            raise UserError(f"{self.name} has no node with the id {missing!r}.")
+        return found.to_numpy()
+
+    def part(
+        self, step: str, nodes: np.ndarray | None = None, edges: np.ndarray | None = None
+    ) -> Graph:
+        """The graph of only these nodes and edges (masks or indices), with `step` recorded."""
+        every = np.arange(self.node_count)
+        kept = every if nodes is None else np.unique(every[nodes])
+        renumber = np.full(self.node_count, -1, np.int32)
+        renumber[kept] = np.arange(len(kept))
+        links = replace(
+            self.links, source=renumber[self.links.source], target=renumber[self.links.target]
+        )
+        chosen = (links.source >= 0) & (links.target >= 0)
+        if edges is not None:
+            on_edge = np.zeros(self.edge_count, bool)
+            on_edge[edges] = True
+            chosen &= on_edge[self.edge_of_link]
+        graph = build_graph(
+            self.name,
+            self.ids.take(kept),
+            links.take(chosen),
+            self.direction,
+            None if self.labels is None else self.labels.take(kept),
+            {title: column.take(kept) for title, column in self.attributes.items()},
+        )
+        return replace(graph, narrowing=(*self.narrowing, step))
+
+
+def build_graph(
+    name: str,
+    ids: pa.StringArray,
+    links: Links,
+    direction: Direction = "unstated",
+    labels: pa.StringArray | None = None,
+    attributes: dict[str, pa.Array] | None = None,
+) -> Graph:
+    """A graph from distinct ids and links that index them. Loops go; repeats add their weights.
+
+    Nodes are renumbered in id order, so that the order of a file's rows changes no result.
+    """
+    order = _id_order(ids)
+    renumber = np.empty(len(ids), np.int32)
+    renumber[order] = np.arange(len(ids))
+    links = replace(links, source=renumber[links.source], target=renumber[links.target])
+    links = _distinct(links, len(ids), direction)
+    indptr, indices = _undirected_rows(links, len(ids))
+    return Graph(
+        name,
+        ids.take(order),
+        indptr,
+        indices,
+        links,
+        direction,
+        None if labels is None else labels.take(order),
+        {title: column.take(order) for title, column in (attributes or {}).items()},
+    )
+
+
+def graph_of_pairs(pairs: np.ndarray, node_count: int, name: str = "graph") -> Graph:
+    """The undirected graph on the nodes "0".."n-1" with these m × 2 index pairs."""
+    pairs = np.asarray(pairs, np.int32).reshape(-1, 2)
+    ids = pa.array(np.arange(node_count)).cast(pa.string())
+    return build_graph(name, ids, Links(pairs[:, 0], pairs[:, 1]), "undirected")
+
+
+def _id_order(ids: pa.StringArray) -> np.ndarray:
+    """Whole numbers in numeric order, then all other ids in text order."""
+    digits = pc.if_else(pc.ascii_is_decimal(ids), pc.binary_length(ids), np.iinfo(np.int32).max)
+    table = pa.table({"digits": digits, "id": ids})
+    return pc.sort_indices(table, [("digits", "ascending"), ("id", "ascending")]).to_numpy()
+
+
+def _pair_keys(first: np.ndarray, second: np.ndarray, node_count: int) -> np.ndarray:
+    keys = first.astype(np.int64)
+    keys *= node_count
+    keys += second
+    return keys
+
+
+def _distinct(links: Links, node_count: int, direction: Direction) -> Links:
+    links = links.take(links.source != links.target)
+    source, target = links.source, links.target
+    if direction == "undirected":
+        source, target = np.minimum(source, target), np.maximum(source, target)
+    keys = _pair_keys(source, target, node_count)
+    type_names = tuple(sorted(links.type_names))
+    if links.type is not None:
+        keys = keys * len(type_names) + np.argsort(np.argsort(links.type_names))[links.type]
+    weight = None
+    if links.weight is None:
+        keys.sort()
+    else:
+        order = np.argsort(keys)
+        keys, weight = keys[order], links.weight[order].astype(np.float64)
+    first = np.flatnonzero(np.diff(keys, prepend=-1))
+    keys, type_ = keys[first], None
+    if weight is not None:
+        weight = np.add.reduceat(weight, first)
+    if links.type is not None:
+        keys, codes = np.divmod(keys, max(len(type_names), 1))
+        type_ = codes.astype(np.int32)
+    source, target = (half.astype(np.int32) for half in np.divmod(keys, max(node_count, 1)))
+    return Links(source, target, weight, type_, type_names)
+
+
+def _undirected_rows(links: Links, node_count: int) -> tuple[np.ndarray, np.ndarray]:
+    present = np.ones(len(links), bool)
+    arcs = sp.csr_array((present, (links.source, links.target)), shape=(node_count, node_count))
+    both_ways = arcs + arcs.T.tocsr()
+    return both_ways.indptr.astype(np.int64), both_ways.indices.astype(np.int32, copy=False)

@@ -1,0 +1,1 @@
+"""The summarizers: a package for each family, listed in `registry`."""

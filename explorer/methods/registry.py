@@ -1,0 +1,38 @@
+"""Every method, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from explorer.errors import UserError
+from explorer.methods import motifs, supernodes, vog
+from explorer.methods.spec import Method
+from explorer.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from explorer.graph import Graph
+    from explorer.summaries.base import Summary
+
+METHODS = {method.name: method for family in (vog, motifs, supernodes) for method in family.METHODS}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise UserError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def run_method(
+    graph: Graph, name: str, options: Mapping[str, Any], progress: Progress = silent
+) -> Summary:
+    """Check the options, run the method, and record both in the summary."""
+    method = method_named(name)
+    parsed = method.options.parse(options)
+    summary: Summary = resolve_name(method.function)(graph, parsed, progress)
+    progress(1.0, "Done")
+    # A method reports in `summary.options` what it chose for the options that were left open.
+    recorded = parsed.model_dump(exclude={"seed"}) | summary.options
+    return replace(summary, method=name, options=recorded, seed=parsed.seed)

@@ -1,0 +1,49 @@
+"""How a method describes itself. Nothing here imports numpy, so that `--help` answers at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pydantic import Field
+
+from explorer.options import Options
+
+
+class MethodOptions(Options):
+    seed: int = Field(0, ge=0, lt=2**32, title="Seed", description="Fixes the random choices.")
+
+
+class SearchOptions(MethodOptions):
+    """Options of the methods that do better when given more time."""
+
+    effort: int = Field(
+        1,
+        ge=1,
+        le=20,
+        title="Effort",
+        description="Search about this many times as long, for a better summary.",
+    )
+
+
+class Question(StrEnum):
+    """What a user wants to know. The method picker groups by it, in this order."""
+
+    STRUCTURES = "What shapes is it made of?"
+    READABLE = "Can the drawing be simpler?"
+    GROUPS = "Which nodes are alike?"
+
+
+@dataclass(frozen=True)
+class Method:
+    """One entry yields the method's form, its CLI flags and its contract tests."""
+
+    name: str
+    title: str
+    question: Question
+    purpose: str
+    """One sentence: what it is good for, and what it ignores."""
+    credit: str
+    options: type[MethodOptions]
+    function: str
+    """`module:name` of a pure `(graph, options, progress) -> Summary`, imported on first use."""

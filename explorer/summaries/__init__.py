@@ -1,0 +1,1 @@
+"""The result shapes, with their scores and queries."""

@@ -1,0 +1,101 @@
+"""What every result shape offers. Views, the page and the exports depend on nothing else."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from explorer.graph import Graph
+from explorer.summaries.items import Items
+
+FORMAT_VERSION = 1
+
+
+class Column(NamedTuple):
+    """A number that the ranked list shows for each item."""
+
+    key: str
+    title: str
+    help: str
+    style: Literal["count", "share", "decimal"] = "count"
+
+
+class Headline(NamedTuple):
+    """A score in plain words: "43%", "of the bits", and a sentence that explains it."""
+
+    value: str
+    label: str
+    help: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Summary(ABC):
+    """Ranked items of a graph, with their scores.
+
+    The fields that a shape adds are arrays or plain JSON values, so the store can keep any shape.
+    """
+
+    SHAPE: ClassVar[str]
+    NOUN: ClassVar[str]
+    """What one item is called."""
+    COLUMNS: ClassVar[tuple[Column, ...]]
+
+    graph: Graph
+    items: Items
+    columns: dict[str, np.ndarray]
+    """A value for each item, under each key of `COLUMNS`, and under any that views need."""
+    metrics: dict[str, float]
+    notes: tuple[str, ...] = ()
+    """What the user should know of this run, such as a search bound that was reached."""
+    method: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+    seed: int = 0
+
+    def __repr__(self) -> str:
+        return f"<{self.method} summary of {self.graph.name}: {len(self.items):,} {self.NOUN}s>"
+
+    @abstractmethod
+    def headlines(self) -> list[Headline]:
+        """Three or four scores that say how good the summary is."""
+
+    @abstractmethod
+    def explained_edges(self) -> np.ndarray:
+        """A mask over `graph.edges`: those that the summary accounts for."""
+
+    @abstractmethod
+    def shape_fields(self) -> dict[str, Any]:
+        """The fields that this shape adds to the saved JSON."""
+
+    def verdict(self) -> str | None:
+        """A sentence for when the summary found next to nothing."""
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary as it is saved in JSON."""
+        graph = self.graph
+        return {
+            "format_version": FORMAT_VERSION,
+            "method": self.method,
+            "options": self.options,
+            "seed": self.seed,
+            "graph": {
+                "name": graph.name,
+                "nodes": graph.node_count,
+                "edges": graph.edge_count,
+                "sha256": graph.sha256,
+                "narrowing": list(graph.narrowing),
+            },
+            "metrics": self.metrics,
+            "notes": list(self.notes),
+            **self.shape_fields(),
+        }
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the summary in the format that the file's extension names."""
+        from explorer.views.exports import save  # a convenience that reaches up a layer
+
+        save(self, path)
