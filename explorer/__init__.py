@@ -16,7 +16,7 @@ __all__ = ["UserError", "load", "summarize"]
 # The imports inside the functions keep numpy and numba out of `graph-explorer --help`.
 
 
-def load(source: Any, **options: Any) -> Graph:
+def load(source: Any, /, **options: Any) -> Graph:
     """A graph from a file, a networkx graph, a sparse matrix, a data frame or an m × 2 array."""
     from explorer.readers.load import read
 

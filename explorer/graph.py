@@ -77,7 +77,7 @@ class Graph:
 
     @cached_property
     def edges(self) -> np.ndarray:
-        """Each undirected pair once, as sorted rows (u, v) with u < v. Per-edge arrays follow it."""
+        """Each undirected pair once, as sorted rows (u, v), u < v. Per-edge arrays follow it."""
         rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)
         upper = rows < self.indices
         return np.column_stack([rows[upper], self.indices[upper]])
