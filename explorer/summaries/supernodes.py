@@ -1,0 +1,280 @@
+"""The supernode shape: a partition of the nodes, with superedges between its groups."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from explorer.errors import UserError
+from explorer.graph import Graph
+from explorer.summaries.base import Column, Headline, Summary
+from explorer.summaries.items import Items, Kind
+from explorer.summaries.partition import NO_PAIRS, Partition, Stored, members_by_group, ratio
+
+Reconstruction = Literal["lossless", "uniform", "degree"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class SupernodeSummary(Summary):
+    """Supernode i is item i. Those that save most come first."""
+
+    SHAPE: ClassVar[str] = "supernodes"
+    NOUN: ClassVar[str] = "supernode"
+    COLUMNS: ClassVar[tuple[Column, ...]] = (
+        Column("nodes", "Members", "The nodes in the supernode."),
+        Column("density", "Inner density", "The share of member pairs that are linked.", "share"),
+        Column("edges_covered", "Edges covered", "The edges that its superedges stand for."),
+        Column(
+            "cost_saved",
+            "Cost saved",
+            "How many fewer entries its superedges take than the edges that they get right. "
+            "Two supernodes share the saving of a superedge between them.",
+            "decimal",
+        ),
+        Column(
+            "error",
+            "Error",
+            "Its part of the method's own error: corrections, l1 error or KL error.",
+            "decimal",
+        ),
+    )
+
+    group: np.ndarray
+    """The supernode of each node."""
+    blocks: np.ndarray
+    """Sorted rows (p, q, edges) with p <= q, for every pair of supernodes with an edge."""
+    kept: np.ndarray
+    """A mask of the blocks that are superedges."""
+    reconstruction: Reconstruction
+    """How a superedge decodes: as all its node pairs, then corrected ("lossless"); as its edges
+    spread evenly ("uniform"); or as its edges spread in proportion to degree ("degree")."""
+    added: np.ndarray
+    removed: np.ndarray
+    """The corrections of a lossless summary, as rows (u, v) with u < v."""
+    merges: np.ndarray
+    """Node pairs, in the order that their groups were merged. Empty if nodes were also moved."""
+
+    @classmethod
+    def of(
+        cls,
+        graph: Graph,
+        group: np.ndarray,
+        reconstruction: Reconstruction,
+        *,
+        store: Callable[[Partition], Stored] | None = None,
+        merges: np.ndarray = NO_PAIRS,
+        **fields: Any,
+    ) -> SupernodeSummary:
+        """The summary that puts nodes with the same whole number in `group` together.
+
+        `store` picks the superedges and corrections. Without it, a lossless summary is exact and
+        any other keeps every block. `fields` are the base's, such as `options` and `notes`.
+        """
+        partition = Partition.of(graph, group)
+        if store is not None:
+            stored = store(partition)
+        elif reconstruction == "lossless":
+            stored = partition.exact()
+        else:
+            stored = Stored(np.ones(len(partition.blocks), bool))
+        columns = _columns(partition, stored, reconstruction)
+        order = np.lexsort((-columns["nodes"], -columns["cost_saved"]))
+        rank = np.empty(len(order), np.int32)
+        rank[order] = np.arange(len(order))
+        group = rank[partition.group]
+        starts, members = members_by_group(group, len(order))
+        blocks, rows = _renumbered(partition.blocks, rank)
+        return cls(
+            graph=graph,
+            items=Items(np.full(len(order), Kind.SUPERNODE, np.uint8), starts, starts[1:], members),
+            columns={key: column[order] for key, column in columns.items()},
+            metrics=_metrics(partition, stored, reconstruction),
+            group=group,
+            blocks=blocks,
+            kept=stored.kept[rows],
+            reconstruction=reconstruction,
+            added=stored.added,
+            removed=stored.removed,
+            merges=merges,
+            **fields,
+        )
+
+    @cached_property
+    def partition(self) -> Partition:
+        """The groups, with each block's node pairs and errors."""
+        return Partition(self.graph, self.group, self.items.starts, self.items.members, self.blocks)
+
+    @cached_property
+    def superedges(self) -> np.ndarray:
+        """Rows (p, q, edges)."""
+        return self.blocks[self.kept]
+
+    def explained_edges(self) -> np.ndarray:
+        """The edges that lie under a superedge."""
+        count, ends = len(self.items), self.group[self.graph.edges]
+        keys = _pair_keys(self.blocks[:, 0], self.blocks[:, 1], count)
+        return self.kept[np.searchsorted(keys, _pair_keys(ends[:, 0], ends[:, 1], count))]
+
+    def rebuilt_edges(self) -> np.ndarray:
+        """A lossless summary decoded, without a look at the graph: sorted rows (u, v), u < v."""
+        if self.reconstruction != "lossless":
+            raise UserError("Only a lossless summary can be rebuilt into edges.")
+        p, q, n = self.superedges[:, 0], self.superedges[:, 1], len(self.group)
+        starts, sizes, members = self.items.starts, self.items.sizes, self.items.members
+        cells = sizes[p] * sizes[q]
+        block = np.repeat(np.arange(len(cells)), cells)
+        cell = np.arange(len(block)) - (np.cumsum(cells) - cells)[block]
+        row, column = np.divmod(cell, sizes[q][block])
+        u, v = members[starts[p][block] + row], members[starts[q][block] + column]
+        expanded = _pair_keys(u, v, n)[(p != q)[block] | (u < v)]
+        added, removed = (_pair_keys(c[:, 0], c[:, 1], n) for c in (self.added, self.removed))
+        keys = np.concatenate([np.setdiff1d(expanded, removed, assume_unique=True), added])
+        return np.column_stack(np.divmod(np.sort(keys), max(n, 1))).astype(np.int32)
+
+    def shape_fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {
+            "reconstruction": self.reconstruction,
+            "supernodes": [parts[0] for parts in self.items.id_parts(self.graph)],
+            "superedges": self.superedges.tolist(),
+        }
+        if self.reconstruction == "lossless":
+            fields["corrections"] = {
+                "add": self._id_pairs(self.added),
+                "remove": self._id_pairs(self.removed),
+            }
+        return fields
+
+    def _id_pairs(self, pairs: np.ndarray) -> list[list[str]]:
+        first, second = self.graph.ids_of(pairs[:, 0]), self.graph.ids_of(pairs[:, 1])
+        return [[u, v] for u, v in zip(first, second, strict=True)]
+
+    def headlines(self) -> list[Headline]:
+        groups = Headline(
+            f"{len(self.items):,}",
+            "supernodes",
+            f"The groups that the {self.graph.node_count:,} nodes were put in.",
+        )
+        superedges = Headline(
+            f"{self.metrics['superedges']:,}",
+            "superedges",
+            "Links between groups or within one. Each stands for all the edges there.",
+        )
+        return [*_SCORE_HEADLINES[self.reconstruction](self.metrics), groups, superedges]
+
+    def verdict(self) -> str | None:
+        if self.graph.edge_count == 0:
+            return "The graph has no edges, so there is nothing to summarize."
+        if self.reconstruction == "lossless" and self.metrics["lossless_ratio"] > 0.97:
+            return "Hardly any nodes share their neighbours, so an exact copy is hardly smaller."
+        if self.reconstruction == "uniform" and self.metrics["l1_per_edge"] > 1.9:
+            return "These groups say little about which nodes are linked. More groups may help."
+        return None
+
+
+def _pair_keys(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
+    return np.minimum(first, second).astype(np.int64) * count + np.maximum(first, second)
+
+
+def _renumbered(blocks: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks under the groups' new numbers, and the row that each came from."""
+    p, q = rank[blocks[:, 0]], rank[blocks[:, 1]]
+    rows = np.argsort(_pair_keys(p, q, len(rank)))
+    p, q = p[rows], q[rows]
+    return np.column_stack([np.minimum(p, q), np.maximum(p, q), blocks[rows, 2]]), rows
+
+
+def _columns(
+    partition: Partition, stored: Stored, reconstruction: Reconstruction
+) -> dict[str, np.ndarray]:
+    edges, cells, inner, kept = partition.edges, partition.cells, partition.inner, stored.kept
+    if reconstruction == "lossless":
+        saved = 2 * edges - cells - 1
+        error = partition.per_group(np.where(kept, cells - edges, edges)) / 2
+    elif reconstruction == "uniform":
+        saved = np.maximum(edges * (edges / cells) - 1, 0)
+        error = partition.per_group(np.where(kept, partition.l1_errors, edges)) / 2
+    else:
+        saved, error = edges - 1, partition.kl_by_group()
+    owner, under_superedge = partition.blocks[inner, 0], edges * kept
+    density = np.zeros(len(partition))
+    density[owner] = edges[inner] / cells[inner]
+    covered = partition.per_group(under_superedge).astype(np.int64)
+    covered[owner] -= under_superedge[inner]
+    return {
+        "nodes": partition.sizes,
+        "density": density,
+        "edges_covered": covered,
+        "cost_saved": partition.per_group(saved * kept) / 2,
+        "error": error,
+    }
+
+
+def _metrics(
+    partition: Partition, stored: Stored, reconstruction: Reconstruction
+) -> dict[str, float]:
+    m, kept = partition.graph.edge_count, stored.kept
+    superedges, covered = int(np.count_nonzero(kept)), int(partition.edges @ kept)
+    metrics = partition.scores(kept)
+    metrics |= {"superedges": superedges, "edges_covered_share": ratio(covered, m)}
+    if reconstruction == "lossless":
+        corrections = len(stored.added) + len(stored.removed)
+        needed = m - covered + int(partition.cells @ kept) - covered
+        metrics["corrections"] = corrections
+        metrics["stored_ratio"] = ratio(superedges + corrections, m)
+        metrics["wrong_pairs"] = needed - corrections
+    return metrics
+
+
+def _lossless_headlines(metrics: dict[str, float]) -> list[Headline]:
+    size = Headline(
+        f"{metrics['stored_ratio']:.0%}",
+        "of the size",
+        "Superedges and corrections together, as a share of the graph's edges.",
+    )
+    if metrics["wrong_pairs"]:
+        meaning = "Edges that are missing or extra when the graph is rebuilt from the summary."
+        return [size, Headline(f"{metrics['wrong_pairs']:,}", "pairs wrong", meaning)]
+    meaning = "Single edges to add or remove. With them, the graph is rebuilt exactly."
+    return [size, Headline(f"{metrics['corrections']:,}", "corrections", meaning)]
+
+
+def _uniform_headlines(metrics: dict[str, float]) -> list[Headline]:
+    return [
+        Headline(
+            f"{metrics['sparse_l1_per_edge']:.2f}",
+            "error per edge",
+            "The l1 error when each superedge's edges are spread evenly over its node pairs. "
+            "0 is exact, and 2 means that every edge is misplaced.",
+        ),
+        Headline(
+            f"{metrics['sparse_size_ratio']:.0%}",
+            "of the bits",
+            "The summary's size as a share of the edge list's.",
+        ),
+    ]
+
+
+def _degree_headlines(metrics: dict[str, float]) -> list[Headline]:
+    return [
+        Headline(
+            f"{metrics['dpgs_ratio']:.0%}",
+            "of the description length",
+            "The summary and its error together, as a share of the unsummarized graph.",
+        ),
+        Headline(
+            f"{metrics['kl_nats']:,.0f}",
+            "nats of error",
+            "The KL error when each superedge's edges are spread in proportion to degree.",
+        ),
+    ]
+
+
+_SCORE_HEADLINES = {
+    "lossless": _lossless_headlines,
+    "uniform": _uniform_headlines,
+    "degree": _degree_headlines,
+}
