@@ -40,6 +40,30 @@ class Links:
 
 
 @dataclass(frozen=True, eq=False)
+class ActionLog:
+    """Who did what, and when. In a graph, rows are sorted by action, time and node, a node has only
+    its first time in each action, and actions are numbered from 0 without gaps."""
+
+    node: np.ndarray
+    action: np.ndarray
+    time: np.ndarray
+    """float64: the log's own numbers, or seconds since 1970 for dates."""
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+    def renumbered(self, new_number: np.ndarray) -> ActionLog:
+        """The log in a graph's form, under new node numbers. Nodes numbered -1 are left out."""
+        node = new_number[self.node].astype(np.int32)
+        rows = np.lexsort((node, self.time, self.action))
+        rows = rows[node[rows] >= 0]
+        keys = _pair_keys(self.action[rows], node[rows], len(new_number))
+        rows = rows[np.sort(np.unique(keys, return_index=True)[1])]
+        action = np.unique(self.action[rows], return_inverse=True)[1].astype(np.int32)
+        return ActionLog(node[rows], action, self.time[rows].astype(np.float64))
+
+
+@dataclass(frozen=True, eq=False)
 class Graph:
     """Nodes 0..n-1 in the order of their ids. Make one with `explorer.load` or `build_graph`.
 
@@ -58,6 +82,7 @@ class Graph:
     """A column of text or of float64 for each node attribute; null where the value is missing."""
     narrowing: tuple[str, ...] = ()
     """The steps, in words, that cut this graph out of the one that was read."""
+    actions: ActionLog | None = None
 
     def __repr__(self) -> str:
         return f"Graph({self.name!r}, {self.node_count:,} nodes, {self.edge_count:,} edges)"
@@ -113,7 +138,12 @@ class Graph:
         for array in (links.source, links.target, links.weight, links.type):
             digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
         for title, column in [("id", self.ids), ("label", self.labels), *self.attributes.items()]:
-            digest.update(repr((title, column and column.to_pylist())).encode())
+            digest.update(repr((title, column and str(column.type))).encode())
+            for buffer in () if column is None else _content(column):
+                digest.update(buffer)
+        if self.actions is not None:
+            for array in (self.actions.node, self.actions.action, self.actions.time):
+                digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     def neighbours(self, node: int) -> np.ndarray:
@@ -159,7 +189,8 @@ class Graph:
             None if self.labels is None else self.labels.take(kept),
             {title: column.take(kept) for title, column in self.attributes.items()},
         )
-        return replace(graph, narrowing=(*self.narrowing, step))
+        actions = None if self.actions is None else self.actions.renumbered(renumber)
+        return replace(graph, narrowing=(*self.narrowing, step), actions=actions)
 
 
 def build_graph(
@@ -169,12 +200,13 @@ def build_graph(
     direction: Direction = "unstated",
     labels: pa.StringArray | None = None,
     attributes: dict[str, pa.Array] | None = None,
+    actions: ActionLog | None = None,
 ) -> Graph:
     """A graph from distinct ids and links that index them. Loops go; repeats add their weights.
 
     Nodes are renumbered in id order, so that the order of a file's rows changes no result.
     """
-    order = _id_order(ids)
+    order = id_order(ids)
     renumber = np.empty(len(ids), np.int32)
     renumber[order] = np.arange(len(ids))
     links = replace(links, source=renumber[links.source], target=renumber[links.target])
@@ -189,6 +221,7 @@ def build_graph(
         direction,
         None if labels is None else labels.take(order),
         {title: column.take(order) for title, column in (attributes or {}).items()},
+        actions=None if actions is None else actions.renumbered(renumber),
     )
 
 
@@ -199,11 +232,21 @@ def graph_of_pairs(pairs: np.ndarray, node_count: int, name: str = "graph") -> G
     return build_graph(name, ids, Links(pairs[:, 0], pairs[:, 1]), "undirected")
 
 
-def _id_order(ids: pa.StringArray) -> np.ndarray:
+def id_order(ids: pa.StringArray) -> np.ndarray:
     """Whole numbers in numeric order, then all other ids in text order."""
     digits = pc.if_else(pc.ascii_is_decimal(ids), pc.binary_length(ids), np.iinfo(np.int32).max)
     table = pa.table({"digits": digits, "id": ids})
     return pc.sort_indices(table, [("digits", "ascending"), ("id", "ascending")]).to_numpy()
+
+
+def _content(column: pa.Array) -> list[bytes]:
+    """A column's values as bytes, however Arrow has laid them out."""
+    missing = column.is_null().to_numpy(zero_copy_only=False).tobytes()
+    values = column.drop_null()
+    if not pa.types.is_string(column.type):
+        return [missing, values.to_numpy(zero_copy_only=False).tobytes()]
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(values)], values), "")[0]
+    return [missing, pc.binary_length(values).to_numpy().tobytes(), joined.as_buffer()]
 
 
 def _pair_keys(first: np.ndarray, second: np.ndarray, node_count: int) -> np.ndarray:
@@ -214,7 +257,8 @@ def _pair_keys(first: np.ndarray, second: np.ndarray, node_count: int) -> np.nda
 
 
 def _distinct(links: Links, node_count: int, direction: Direction) -> Links:
-    links = links.take(links.source != links.target)
+    if (loops := links.source == links.target).any():
+        links = links.take(~loops)
     source, target = links.source, links.target
     if direction == "undirected":
         source, target = np.minimum(source, target), np.maximum(source, target)
@@ -227,16 +271,24 @@ def _distinct(links: Links, node_count: int, direction: Direction) -> Links:
         keys.sort()
     else:
         order = np.argsort(keys)
-        keys, weight = keys[order], links.weight[order].astype(np.float64)
-    first = np.flatnonzero(np.diff(keys, prepend=-1))
-    keys, type_ = keys[first], None
-    if weight is not None:
-        weight = np.add.reduceat(weight, first)
+        keys, weight = keys[order], links.weight[order].astype(np.float64, copy=False)
+    first, type_ = np.ones(len(keys), bool), None
+    np.not_equal(keys[1:], keys[:-1], out=first[1:])
+    if not first.all():
+        weight = None if weight is None else _sums(weight, keys, first)
+        keys = keys[first]
     if links.type is not None:
         keys, codes = np.divmod(keys, max(len(type_names), 1))
         type_ = codes.astype(np.int32)
     source, target = (half.astype(np.int32) for half in np.divmod(keys, max(node_count, 1)))
     return Links(source, target, weight, type_, type_names)
+
+
+def _sums(weight: np.ndarray, keys: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """Each run's sum, taken from small to large so that row order cannot change its rounding."""
+    repeated = np.flatnonzero(~(first & np.append(first[1:], True)))
+    weight[repeated] = weight[repeated[np.lexsort((weight[repeated], keys[repeated]))]]
+    return np.add.reduceat(weight, np.flatnonzero(first))
 
 
 def _undirected_rows(links: Links, node_count: int) -> tuple[np.ndarray, np.ndarray]:

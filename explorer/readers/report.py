@@ -1,0 +1,156 @@
+"""What was read, and what was not."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel, ConfigDict
+
+EXAMPLES = 10
+"""How many line numbers or ids a report keeps of each kind."""
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Skipped(_Part):
+    """The rows left out for one reason."""
+
+    reason: str
+    count: int
+    lines: list[int]
+    """The first few, counted from 1 as an editor or a spreadsheet does."""
+    unit: str = "line"
+
+    def sentence(self) -> str:
+        more = ", …" if self.count > len(self.lines) else ""
+        where = f"{self.unit}{'s' * (self.count > 1)} {', '.join(map(str, self.lines))}{more}"
+        return f"Skipped {counted(self.count, 'row')}: {self.reason} ({where})."
+
+
+class NodeTableReport(_Part):
+    file: str
+    id_column: str
+    matched: int
+    unmatched: int
+    """Ids that the graph lacked. They become nodes without edges."""
+    unmatched_examples: list[str]
+    nodes_without_row: int
+    skipped: list[Skipped] = []
+
+    def lines(self) -> list[str]:
+        rows = counted(self.matched, "row")
+        lines = [f"Node table {self.file}: {rows} matched by the column '{self.id_column}'."]
+        if self.unmatched:
+            lines.append(
+                f"{counted(self.unmatched, 'id')} in the node table matched no edge, kept as "
+                f"isolated nodes ({listed(self.unmatched_examples, self.unmatched)})."
+            )
+        if self.nodes_without_row:
+            lines.append(
+                f"The node table has no row for {counted(self.nodes_without_row, 'node')}."
+            )
+        return lines + [f"Node table: {skipped.sentence()}" for skipped in self.skipped]
+
+
+class ActionLogReport(_Part):
+    file: str
+    columns: list[str]
+    """Node, action and time."""
+    rows: int
+    actions: int
+    times: str
+    repeats: int
+    unmatched: int
+    """Ids that the graph lacked. They become nodes without edges."""
+    unmatched_examples: list[str]
+    skipped: list[Skipped] = []
+
+    def lines(self) -> list[str]:
+        node, action, time = self.columns
+        lines = [
+            f"Action log {self.file}: {counted(self.rows, 'row')} on "
+            f"{counted(self.actions, 'action')}; node '{node}', action '{action}', "
+            f"time '{time}' ({self.times})."
+        ]
+        if self.repeats:
+            repeats = counted(self.repeats, "later repeat")
+            lines.append(f"Only a node's first time in an action counts: {repeats} set aside.")
+        if self.unmatched:
+            lines.append(
+                f"{counted(self.unmatched, 'id')} in the action log matched no edge, kept as "
+                f"isolated nodes ({listed(self.unmatched_examples, self.unmatched)})."
+            )
+        return lines + [f"Action log: {skipped.sentence()}" for skipped in self.skipped]
+
+
+class Report(_Part):
+    """Counts are of the graph as it was read, before any narrowing."""
+
+    name: str
+    format: str
+    columns: dict[str, str] = {}
+    """The column or field that gave each of source, target, weight and type."""
+    unused_columns: list[str] = []
+    nodes: int = 0
+    edges: int = 0
+    """Distinct undirected pairs."""
+    links: int = 0
+    """Distinct edges when direction and type are told apart."""
+    direction: str = "unstated"
+    repeats: int = 0
+    loops: int = 0
+    isolated: int = 0
+    weighted: bool = False
+    edge_types: int = 0
+    attributes: list[str] = []
+    skipped: list[Skipped] = []
+    notes: list[str] = []
+    node_table: NodeTableReport | None = None
+    action_log: ActionLogReport | None = None
+    narrowing: list[str] = []
+
+    def lines(self) -> list[str]:
+        """The report in plain sentences."""
+        size = f"{counted(self.nodes, 'node')} and {counted(self.edges, 'edge')}"
+        direction = "" if self.direction == "unstated" else f", {self.direction}"
+        lines = [f"Read {self.name} as {self.format}: {size}{direction}."]
+        if self.columns:
+            used = ", ".join(f"{role} '{name}'" for role, name in self.columns.items())
+            lines.append(f"Columns used: {used}.")
+        if self.unused_columns:
+            lines.append(f"Columns not used: {listed(self.unused_columns)}.")
+        if self.links != self.edges:
+            lines.append(
+                f"{counted(self.links, 'link')} lie on these edges: those between the same two "
+                "nodes, in either direction or of any type, count as one edge."
+            )
+        if self.repeats:
+            added = ", and added up their weights" * self.weighted
+            lines.append(f"Merged {counted(self.repeats, 'repeated edge')}{added}.")
+        if self.loops:
+            lines.append(f"Set aside {counted(self.loops, 'loop')} (from a node to itself).")
+        if self.isolated:
+            lines.append(f"Kept {counted(self.isolated, 'node')} without edges.")
+        if self.edge_types:
+            lines.append(f"Found {counted(self.edge_types, 'edge type')}.")
+        if self.attributes:
+            lines.append(f"Node attributes: {listed(self.attributes)}.")
+        lines += [skipped.sentence() for skipped in self.skipped] + self.notes
+        for part in (self.node_table, self.action_log):
+            lines += part.lines() if part else []
+        return lines + self.narrowing
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def quoted(text: object) -> str:
+    """A user's text, short enough for a message and with no control characters."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+def listed(names: list[str], total: int | None = None) -> str:
+    more = (len(names) if total is None else total) - len(names[:EXAMPLES])
+    return ", ".join(map(quoted, names[:EXAMPLES])) + f" and {more:,} more" * (more > 0)
