@@ -1,0 +1,94 @@
+"""What every method in the registry must do, whatever it computes."""
+
+import json
+import math
+
+import networkx as nx
+import numba
+import numpy as np
+import pytest
+
+from explorer.methods.registry import METHODS, run_method
+from tests.support import from_networkx
+
+ODD_GRAPHS = {
+    "no nodes": nx.empty_graph(0),
+    "one node": nx.empty_graph(1),
+    "no edges": nx.empty_graph(5),
+    "one edge": nx.path_graph(2),
+    "disconnected": nx.disjoint_union_all(
+        [nx.complete_graph(5), nx.empty_graph(2), nx.path_graph(4), nx.star_graph(3)]
+    ),
+    "complete": nx.complete_graph(9),
+    "single star": nx.star_graph(12),
+}
+every_method = pytest.mark.parametrize("name", METHODS)
+
+
+@pytest.fixture(scope="module")
+def social():
+    """Communities, hubs and leaves, and enough of them for the work to be split among threads."""
+    network = nx.compose(
+        nx.relaxed_caveman_graph(150, 8, 0.1, seed=0), nx.barabasi_albert_graph(3000, 1, seed=0)
+    )
+    return from_networkx(network)
+
+
+def checked_run(graph, name, **options):
+    """Run a method, check all that holds for any summary, and return it as it would be saved."""
+    reports = []
+    summary = run_method(graph, name, options, lambda done, step: reports.append((done, step)))
+
+    shares = [done for done, _ in reports]
+    assert shares == sorted(shares)
+    assert shares[0] >= 0
+    assert shares[-1] == 1
+    assert all(step for _, step in reports)
+
+    items = summary.items
+    assert {column.key for column in summary.COLUMNS} <= summary.columns.keys()
+    for key, values in summary.columns.items():
+        assert len(values) == len(items), key
+    for column in summary.COLUMNS:
+        assert np.isfinite(summary.columns[column.key]).all(), column.key
+    assert (items.sizes > 0).all()
+    assert np.isin(items.members, np.arange(graph.node_count)).all()
+
+    explained = summary.explained_edges()
+    assert (explained.dtype, explained.shape) == (bool, (graph.edge_count,))
+    assert 3 <= len(summary.headlines()) <= 4
+    for headline in summary.headlines():
+        assert all(headline)
+        assert not {"nan", "inf"} & set(headline.value.replace("%", " ").split())
+
+    saved = json.loads(json.dumps(summary.to_dict(), allow_nan=False))
+    assert {"format_version", "method", "options", "seed", "graph", "metrics"} <= saved.keys()
+    assert saved["method"] == name
+    assert saved["metrics"]
+    assert all(math.isfinite(value) for value in saved["metrics"].values())
+    return saved
+
+
+@every_method
+@pytest.mark.parametrize("shape", ODD_GRAPHS)
+def test_odd_graphs_are_summarized_at_the_defaults(name, shape):
+    network = ODD_GRAPHS[shape]
+    saved = checked_run(from_networkx(network), name)
+    assert saved["graph"]["nodes"] == len(network)
+
+
+@every_method
+def test_a_seed_gives_one_result_on_any_number_of_threads(name, social, monkeypatch):
+    results = []
+    for threads in (1, 2):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        results.append(checked_run(social, name, seed=7))
+    assert results[0] == results[1]
+    assert results[0]["seed"] == 7
+
+
+@every_method
+def test_a_method_describes_itself_and_its_options(name):
+    method = METHODS[name]
+    assert all([method.title, method.purpose, method.credit])
+    assert all(option.help for option in method.options.described())
