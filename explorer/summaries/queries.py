@@ -1,0 +1,154 @@
+"""Questions about a graph, answered from its supernode summary alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from explorer.compiled import kernel
+from explorer.errors import UserError
+from explorer.graph import Graph
+from explorer.summaries.reconstruction import (
+    Decoding,
+    Reconstructed,
+    inverse,
+    original,
+    reconstruct,
+)
+from explorer.summaries.supernodes import SupernodeSummary
+
+DAMPING = 0.85
+NODES_NEEDED = {
+    "adjacency": 2,
+    "degree": 1,
+    "neighbours": 1,
+    "centrality": 1,
+    "pagerank": 1,
+    "triangles": 0,
+}
+"""Each query, which is a method of `Queries`, and how many nodes it is asked about."""
+
+
+class Neighbours(NamedTuple):
+    """The nodes that may be neighbours, likeliest first, and the expected edges to each."""
+
+    nodes: np.ndarray
+    expected: np.ndarray
+
+
+class Answer(NamedTuple):
+    from_summary: Any
+    true: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Answers by node index. Keep the object: what concerns all nodes is worked out once."""
+
+    matrix: Reconstructed
+
+    @classmethod
+    def of(cls, summary: SupernodeSummary, decoding: Decoding = "stored") -> Queries:
+        return cls(reconstruct(summary, decoding))
+
+    @classmethod
+    def of_graph(cls, graph: Graph) -> Queries:
+        """The true answers."""
+        return cls(original(graph))
+
+    def adjacency(self, first: int, second: int) -> float:
+        """The expected edges between two nodes. Spread by degree, it can pass 1 between hubs."""
+        return float(self.matrix.at(np.array([first]), np.array([second]))[0])
+
+    def degree(self, node: int) -> float:
+        return float(self.matrix.degrees[node])
+
+    def neighbours(self, node: int) -> Neighbours:
+        row = self.matrix.row(node)
+        row[node] = 0
+        nodes = np.flatnonzero(row)
+        nodes = nodes[np.argsort(-row[nodes], kind="stable")]
+        return Neighbours(nodes, row[nodes])
+
+    def centrality(self, node: int) -> float:
+        return float(self.centralities[node])
+
+    def pagerank(self, node: int) -> float:
+        return float(self.pageranks[node])
+
+    def triangles(self) -> float:
+        """The expected number among distinct nodes: trace(A'³) / 6, with the diagonal zeroed."""
+        matrix, quotient = self.matrix, self.matrix.quotient()
+        inner, diagonal = quotient.diagonal(), matrix.diagonal
+        squares = quotient.power(2).sum(axis=1)
+        trace = 6 * _sum_over_triangles(quotient) + inner @ (3 * squares - 2 * inner**2)
+        # Take out the closed walks that use a diagonal entry.
+        two_steps = matrix.share**2 * (squares * inverse(matrix.squared_shares))[matrix.group]
+        trace -= diagonal @ (3 * two_steps - 2 * diagonal**2)
+        return max(float(trace) / 6, 0.0)
+
+    @cached_property
+    def centralities(self) -> np.ndarray:
+        """Eigenvector centrality as GraSS defines it: a random walk's long-run share of each node.
+
+        That is degree / 2m, the leading eigenvector of the walk's matrix and not of A.
+        """
+        return self.matrix.degrees / (self.matrix.degrees.sum() or 1)
+
+    @cached_property
+    def pageranks(self) -> np.ndarray:
+        """They sum to 1. A walk at a node without edges jumps anywhere."""
+        per_edge = inverse(self.matrix.degrees)
+        n = max(len(per_edge), 1)
+        ranks, change = np.full(len(per_edge), 1 / n), 1.0
+        while change > 1e-7:
+            walked = DAMPING * (self.matrix @ (ranks * per_edge))
+            walked += (1 - walked.sum()) / n
+            ranks, change = walked, np.abs(walked - ranks).sum()
+        return ranks
+
+
+def beside_truth(
+    summary: SupernodeSummary, query: str, *ids: object, decoding: Decoding = "stored"
+) -> Answer:
+    """One query about the nodes with these ids, put to the summary and to the graph."""
+    if query not in NODES_NEEDED:
+        raise UserError(f"There is no query {query!r}. Choose from: {', '.join(NODES_NEEDED)}.")
+    if len(ids) != NODES_NEEDED[query]:
+        needed = ("no node", "one node", "two nodes")[NODES_NEEDED[query]]
+        raise UserError(f"The {query} query takes {needed}, but was given {len(ids)}.")
+    nodes = summary.graph.index_of(ids)
+    sources = Queries.of(summary, decoding), Queries.of_graph(summary.graph)
+    return Answer(*(getattr(source, query)(*nodes) for source in sources))
+
+
+def _sum_over_triangles(matrix: sp.csr_array) -> float:
+    """The products of the three weights of every triangle of distinct rows, added up."""
+    # With each link kept at its end of lower degree, no row is longer than √(2m).
+    lengths = np.diff(matrix.indptr)
+    rank = np.argsort(np.argsort(lengths, kind="stable")).astype(np.int32)
+    rows, columns = np.repeat(rank, lengths), rank[matrix.indices]
+    up = rows < columns
+    upper = sp.csr_array((matrix.data[up], (rows[up], columns[up])), shape=matrix.shape)
+    indptr, indices = upper.indptr.astype(np.int64), upper.indices.astype(np.int32, copy=False)
+    return _close_wedges(indptr, indices, upper.data)
+
+
+@kernel
+def _close_wedges(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> float:
+    total, weight_to = 0.0, np.zeros(len(indptr) - 1)
+    for node in range(len(indptr) - 1):
+        for at in range(indptr[node], indptr[node + 1]):
+            weight_to[indices[at]] = weights[at]
+        for at in range(indptr[node], indptr[node + 1]):
+            closing = 0.0
+            for onward in range(indptr[indices[at]], indptr[indices[at] + 1]):
+                closing += weights[onward] * weight_to[indices[onward]]
+            total += weights[at] * closing
+        for at in range(indptr[node], indptr[node + 1]):
+            weight_to[indices[at]] = 0.0
+    return total

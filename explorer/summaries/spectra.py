@@ -1,0 +1,131 @@
+"""The eigenvalues of the normalised Laplacians of a graph and of its reconstruction."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from explorer.progress import Progress, silent, stage
+from explorer.summaries.reconstruction import (
+    Decoding,
+    Reconstructed,
+    inverse,
+    original,
+    reconstruct,
+)
+from explorer.summaries.supernodes import SupernodeSummary
+
+WHOLE_UP_TO = 1_500
+AT_EACH_END = 10
+_BLOCK = AT_EACH_END + 6
+_TOLERANCE = 2e-3
+_WORK_PER_END = 150_000_000
+"""Matrix entries times products. It bounds the time where eigenvalues crowd together."""
+
+
+class Spectra(NamedTuple):
+    """Ascending eigenvalues: all n if `whole`, or else the lowest and the highest few."""
+
+    ranks: np.ndarray
+    """Each value's place among all n, from 0."""
+    original: np.ndarray
+    reconstructed: np.ndarray
+    whole: bool
+    accuracy: float
+    """Each value is within this of a true eigenvalue."""
+    squared_distance: float
+    """Σ(λ − λ')² over the values here: unless `whole`, only a part of the sum that is bounded."""
+    bound: float | None
+    """DPGS's bound on that sum, 2·KL. It holds for the degree-preserving reconstruction only."""
+
+    @property
+    def caption(self) -> str:
+        if self.whole:
+            return f"All {len(self.ranks):,} eigenvalues."
+        return (
+            f"The {AT_EACH_END} lowest and {AT_EACH_END} highest of {self.ranks[-1] + 1:,} "
+            f"eigenvalues, estimated to within {self.accuracy:.1g}."
+        )
+
+
+def spectra(
+    summary: SupernodeSummary, decoding: Decoding = "degree", progress: Progress = silent
+) -> Spectra:
+    """Each Laplacian is normalised by its own degrees. A node without edges has eigenvalue 1."""
+    n = summary.graph.node_count
+    whole = n <= WHOLE_UP_TO
+    shown = np.arange(n) if whole else np.r_[:AT_EACH_END, -AT_EACH_END:0]
+    after, error_after = _spectrum(reconstruct(summary, decoding), stage(progress, 0, 0.4))
+    before, error_before = _spectrum(original(summary.graph), stage(progress, 0.4, 1))
+    before, after = before[shown], after[shown]
+    preserves_degrees = decoding == "degree" or (
+        decoding == "stored" and summary.reconstruction == "degree" and summary.kept.all()
+    )
+    return Spectra(
+        ranks=np.arange(n)[shown],
+        original=before,
+        reconstructed=after,
+        whole=whole,
+        accuracy=max(error_before, error_after),
+        squared_distance=float(((before - after) ** 2).sum()),
+        bound=2 * summary.partition.kl_nats() if preserves_degrees else None,
+    )
+
+
+def _spectrum(matrix: Reconstructed, progress: Progress) -> tuple[np.ndarray, float]:
+    """Sorted eigenvalues, among them those at both ends, and their accuracy."""
+    matrix = replace(matrix, share=matrix.share * np.sqrt(inverse(matrix.degrees)))
+    quotient = matrix.quotient()
+    # Every member of a group but one adds an eigenvector that sums to zero within the group.
+    sizes = np.bincount(matrix.group)
+    within = np.zeros(len(sizes))
+    if not matrix.loops:
+        within[matrix.group] = -matrix.diagonal
+        quotient = quotient + sp.diags_array(within)
+    if len(sizes) <= WHOLE_UP_TO:
+        values, accuracy = np.linalg.eigvalsh(quotient.toarray()), 0.0
+    else:
+        high, error_high = _largest(quotient, stage(progress, 0, 0.5))
+        low, error_low = _largest(-quotient, stage(progress, 0.5, 1))
+        values, accuracy = np.concatenate([high, -low]), max(error_high, error_low)
+    return np.sort(1 - np.concatenate([values, np.repeat(within, sizes - 1)])).clip(0, 2), accuracy
+
+
+def _largest(matrix: sp.csr_array, progress: Progress) -> tuple[np.ndarray, float]:
+    """The top eigenvalues of a matrix whose spectrum is within ±1, and their largest residual.
+
+    This is subspace iteration with a Chebyshev filter. Lanczos from one vector (`eigsh`) misses
+    repeated eigenvalues, which graphs are full of, and has no answer if it is stopped early.
+    """
+    size = matrix.shape[0]
+    matrix = matrix.astype(np.float32)
+    vectors = np.random.default_rng(0).standard_normal((size, _BLOCK), np.float32)
+    allowed, products = int(np.clip(_WORK_PER_END // (matrix.nnz + size), 30, 1000)), 0
+    while True:
+        vectors = np.ascontiguousarray(np.linalg.qr(vectors)[0])
+        images = matrix @ vectors
+        values, rotation = np.linalg.eigh(vectors.T.astype(np.float64) @ images)
+        rotation = rotation.astype(np.float32)
+        vectors, images = vectors @ rotation, images @ rotation
+        residuals = np.linalg.norm(images - vectors * values.astype(np.float32), axis=0)
+        residual = float(residuals[-AT_EACH_END:].max())
+        if residual < _TOLERANCE or products >= allowed:
+            return values[-AT_EACH_END:], max(residual, 1e-5)
+
+        # Damp all below the block. Growth stops at about 10⁴, which single precision can bear.
+        cutoff = float(min(values[0], values[-AT_EACH_END] - 0.005))
+        centre, radius = (cutoff - 1) / 2, (cutoff + 1) / 2
+        degree = int(np.clip(9 / np.arccosh((1 - centre) / radius), 2, 40))
+        degree = min(degree, allowed - products)
+        previous, vectors = vectors, (images - centre * vectors) / radius
+        for step in range(1, degree):
+            progress((products + step) / allowed, "Finding eigenvalues")
+            following = matrix @ vectors
+            following -= centre * vectors
+            following *= 2 / radius
+            following -= previous
+            previous, vectors = vectors, following
+        products += degree
