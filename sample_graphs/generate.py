@@ -52,6 +52,9 @@ class Story:
     def one(self, choices: Sequence[str], shares: Sequence[float] | None = None) -> str:
         return choices[self.rng.choice(len(choices), p=shares)]
 
+    def between(self, low: int, high: int) -> int:
+        return int(self.rng.integers(low, high))
+
     def around(self, median: float, spread: float = 1.0) -> int:
         """A right-skewed positive count."""
         return 1 + int(median * self.rng.lognormal(0, spread))
@@ -100,7 +103,7 @@ def edit_war() -> Story:
         local = story.having(topic=topic)
         story.mingle(local, local, 2 * len(local), "edit")
         story.mingle(local, local, len(local) // 5, "revert")
-        for size in (story.rng.integers(12, 22), story.rng.integers(6, 11)):  # projects
+        for size in (story.between(12, 22), story.between(6, 11)):  # projects
             density = 0.65 if size > 11 else 0.95
             story.link(combinations(story.busy(local, size, True), 2), "talk", density, 2)
     story.link(combinations(story.having(role="admin")[:42], 2), "talk", 0.6, 2)
@@ -167,10 +170,10 @@ def review_fraud() -> Story:
         story.link(zip(buyers, story.busy(shelf, len(buyers)), strict=True), "reviewed")
         story.mingle(buyers, shelf, len(buyers), "reviewed")
         story.mingle(shelf, shelf, len(shelf) // 2, "bought with")
-        bundle = story.busy(shelf, story.rng.integers(3, 6), True)
-        fans = story.some(buyers, story.rng.integers(15, 40))
+        bundle = story.busy(shelf, story.between(3, 6), True)
+        fans = story.some(buyers, story.between(15, 40))
         story.link(product(fans, bundle), "reviewed", 0.75)
-        club = story.busy(buyers, story.rng.integers(8, 22), True)
+        club = story.busy(buyers, story.between(8, 22), True)
         story.link(combinations(club, 2), "follows", 0.75)
     for bestseller, count in zip(story.busy(products, 3, True), (620, 380, 240), strict=True):
         story.link(product(story.some(accounts, count), [bestseller]), "reviewed")
@@ -224,7 +227,7 @@ def botnet() -> Story:
             if number % 9 == 0:
                 story.link(combinations(team[:12], 2), "call", 0.75)
         story.link(product(shares, servers("backup", 2, site)), "files", 0.95, 3)
-        relays = servers("relay", story.rng.integers(9, 22), site)
+        relays = servers("relay", story.between(9, 22), site)
         story.link(pairwise([shares[0], *relays]), "sync", repeats=30)
     story.link(combinations(servers("compute", 44, "north"), 2), "sync", 0.8, 30)
     story.link(combinations(servers("cache", 12, "south"), 2), "sync", repeats=30)

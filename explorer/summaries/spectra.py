@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.linalg import qr
 
 from explorer.progress import Progress, silent, stage
 from explorer.summaries.reconstruction import (
@@ -20,6 +21,7 @@ from explorer.summaries.supernodes import SupernodeSummary
 
 WHOLE_UP_TO = 1_500
 AT_EACH_END = 10
+_BETWEEN_ENDS = 200
 _BLOCK = AT_EACH_END + 6
 _TOLERANCE = 2e-3
 _WORK_PER_END = 150_000_000
@@ -27,17 +29,19 @@ _WORK_PER_END = 150_000_000
 
 
 class Spectra(NamedTuple):
-    """Ascending eigenvalues: all n if `whole`, or else the lowest and the highest few."""
+    """Ascending eigenvalues: all n if `whole`, or else those at both ends and a sketch between."""
 
     ranks: np.ndarray
     """Each value's place among all n, from 0."""
     original: np.ndarray
     reconstructed: np.ndarray
     whole: bool
+    sketched: np.ndarray
+    """A mask of the values between the ends, which only outline the spectrum."""
     accuracy: float
-    """Each value is within this of a true eigenvalue."""
+    """Each other value is within this of a true eigenvalue."""
     squared_distance: float
-    """Σ(λ − λ')² over the values here: unless `whole`, only a part of the sum that is bounded."""
+    """Σ(λ − λ')² over all n eigenvalues. Unless `whole`, it is an estimate from the sketch."""
     bound: float | None
     """DPGS's bound on that sum, 2·KL. It holds for the degree-preserving reconstruction only."""
 
@@ -47,7 +51,7 @@ class Spectra(NamedTuple):
             return f"All {len(self.ranks):,} eigenvalues."
         return (
             f"The {AT_EACH_END} lowest and {AT_EACH_END} highest of {self.ranks[-1] + 1:,} "
-            f"eigenvalues, estimated to within {self.accuracy:.1g}."
+            f"eigenvalues, to within {self.accuracy:.2g}. The curve between them is an estimate."
         )
 
 
@@ -57,18 +61,21 @@ def spectra(
     """Each Laplacian is normalised by its own degrees. A node without edges has eigenvalue 1."""
     n = summary.graph.node_count
     whole = n <= WHOLE_UP_TO
-    shown = np.arange(n) if whole else np.r_[:AT_EACH_END, -AT_EACH_END:0]
+    ranks, sketched = np.arange(n), np.zeros(n, bool)
+    if not whole:
+        sketched[AT_EACH_END:-AT_EACH_END] = True
+        ranks = np.union1d(ranks[~sketched], np.linspace(0, n - 1, _BETWEEN_ENDS).astype(int))
     after, error_after = _spectrum(reconstruct(summary, decoding), stage(progress, 0, 0.4))
     before, error_before = _spectrum(original(summary.graph), stage(progress, 0.4, 1))
-    before, after = before[shown], after[shown]
     preserves_degrees = decoding == "degree" or (
         decoding == "stored" and summary.reconstruction == "degree" and summary.kept.all()
     )
     return Spectra(
-        ranks=np.arange(n)[shown],
-        original=before,
-        reconstructed=after,
+        ranks=ranks,
+        original=before[ranks],
+        reconstructed=after[ranks],
         whole=whole,
+        sketched=sketched[ranks],
         accuracy=max(error_before, error_after),
         squared_distance=float(((before - after) ** 2).sum()),
         bound=2 * summary.partition.kl_nats() if preserves_degrees else None,
@@ -76,7 +83,7 @@ def spectra(
 
 
 def _spectrum(matrix: Reconstructed, progress: Progress) -> tuple[np.ndarray, float]:
-    """Sorted eigenvalues, among them those at both ends, and their accuracy."""
+    """All n eigenvalues, sorted, and the accuracy of those at the ends."""
     matrix = replace(matrix, share=matrix.share * np.sqrt(inverse(matrix.degrees)))
     quotient = matrix.quotient()
     # Every member of a group but one adds an eigenvector that sums to zero within the group.
@@ -88,10 +95,38 @@ def _spectrum(matrix: Reconstructed, progress: Progress) -> tuple[np.ndarray, fl
     if len(sizes) <= WHOLE_UP_TO:
         values, accuracy = np.linalg.eigvalsh(quotient.toarray()), 0.0
     else:
-        high, error_high = _largest(quotient, stage(progress, 0, 0.5))
-        low, error_low = _largest(-quotient, stage(progress, 0.5, 1))
-        values, accuracy = np.concatenate([high, -low]), max(error_high, error_low)
+        quotient = quotient.astype(np.float32)
+        high, error_high = _largest(quotient, stage(progress, 0, 0.4))
+        low, error_low = _largest(-quotient, stage(progress, 0.4, 0.8))
+        middle = _sketch(quotient, stage(progress, 0.8, 1))[AT_EACH_END:-AT_EACH_END]
+        values = np.concatenate([-low, middle.clip(-low.min(), high.min()), high])
+        accuracy = max(error_high, error_low)
     return np.sort(1 - np.concatenate([values, np.repeat(within, sizes - 1)])).clip(0, 2), accuracy
+
+
+def _sketch(matrix: sp.csr_array, progress: Progress) -> np.ndarray:
+    """Sorted values that are spread as the eigenvalues are, by the kernel polynomial method.
+
+    Random probes estimate the mean of each Chebyshev polynomial over the spectrum. These are the
+    cosine coefficients of the density of arccos λ.
+    """
+    size, products = matrix.shape[0], 40
+    shape = size, int(np.clip(300_000 // size, 4, 64))  # a large matrix averages by itself
+    probes = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), shape)
+    previous, current = probes, matrix @ probes
+    first = np.mean(probes * current, dtype=float)
+    moments = []
+    for step in range(products):  # a product yields two: T(i + j) = 2·T(i)·T(j) − T(i − j)
+        progress(step / products, "Outlining the spectrum")
+        moments.append(2 * np.mean(current * previous, dtype=float) - first)
+        moments.append(2 * np.mean(current * current, dtype=float) - 1)
+        previous, current = current, 2 * (matrix @ current) - previous
+    orders, angles = np.arange(1, len(moments) + 1), np.linspace(0, np.pi, 1000)
+    # Jackson's damping: the autocorrelation of a sine window keeps the density from going negative.
+    window = np.sin(np.pi * np.arange(1, len(moments) + 2) / (len(moments) + 2))
+    damping = np.correlate(window, window, "full")[len(window) :] / (window @ window)
+    above = (angles + np.sin(np.outer(angles, orders)) @ (2 * damping * moments / orders)) / np.pi
+    return np.interp((np.arange(size) + 0.5) / size, above, np.cos(angles))[::-1]
 
 
 def _largest(matrix: sp.csr_array, progress: Progress) -> tuple[np.ndarray, float]:
@@ -101,11 +136,10 @@ def _largest(matrix: sp.csr_array, progress: Progress) -> tuple[np.ndarray, floa
     repeated eigenvalues, which graphs are full of, and has no answer if it is stopped early.
     """
     size = matrix.shape[0]
-    matrix = matrix.astype(np.float32)
     vectors = np.random.default_rng(0).standard_normal((size, _BLOCK), np.float32)
     allowed, products = int(np.clip(_WORK_PER_END // (matrix.nnz + size), 30, 1000)), 0
     while True:
-        vectors = np.ascontiguousarray(np.linalg.qr(vectors)[0])
+        vectors = np.ascontiguousarray(qr(vectors, mode="economic", check_finite=False)[0])
         images = matrix @ vectors
         values, rotation = np.linalg.eigh(vectors.T.astype(np.float64) @ images)
         rotation = rotation.astype(np.float32)

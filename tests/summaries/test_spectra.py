@@ -47,7 +47,9 @@ def test_the_bound_on_g10():
         nx.disjoint_union_all([nx.path_graph(3)] * 6 + [nx.cycle_graph(5)] * 50),
     ],
 )
-def test_extreme_eigenvalues_keep_their_repeats(monkeypatch, network, decoding):
+def test_extreme_eigenvalues_keep_their_repeats_and_the_sketch_is_close(
+    monkeypatch, network, decoding
+):
     graph = from_networkx(network)
     summary = SupernodeSummary.of(graph, np.arange(len(network)) // 2, "degree")
     whole = spectra(summary, decoding)
@@ -57,6 +59,10 @@ def test_extreme_eigenvalues_keep_their_repeats(monkeypatch, network, decoding):
     assert not ends.whole
     assert f"10 lowest and 10 highest of {len(network)}" in ends.caption
     assert ends.accuracy < 0.01
-    assert ends.original == approx(whole.original[ends.ranks], abs=ends.accuracy)
-    assert ends.reconstructed == approx(whole.reconstructed[ends.ranks], abs=ends.accuracy)
+    assert np.count_nonzero(~ends.sketched) == 20
+    for found, true in [(ends.original, whole.original), (ends.reconstructed, whole.reconstructed)]:
+        missed = np.abs(found - true[ends.ranks])
+        assert missed[~ends.sketched].max() <= ends.accuracy
+        assert missed[ends.sketched].mean() < 0.05
+    assert ends.squared_distance == approx(whole.squared_distance, rel=0.15, abs=0.5)
     assert shares == sorted(shares)

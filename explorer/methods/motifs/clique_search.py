@@ -61,7 +61,7 @@ def peel_colours(search: Search, depth: int, words: int, most: int) -> int:
             open_[0, w] = left[depth, w]
         for w in range(words):
             while open_[0, w]:
-                node = 64 * w + trailing_zeros(open_[0, w])
+                node = 64 * w + trailing_zeros(open_[0, w])  # type: ignore[call-arg]
                 left[depth, w] ^= bit(node)
                 open_[0, w] ^= bit(node)
                 for later in range(w, words):
@@ -87,7 +87,7 @@ def find_clique(search: Search, need: int, words: int, step_limit: int) -> int:
         if w < 0:
             depth -= 1
             continue
-        node = 64 * w + 63 - leading_zeros(branches[depth, w])
+        node = 64 * w + 63 - leading_zeros(branches[depth, w])  # type: ignore[call-arg]
         search.chosen[depth] = node
         if depth + 1 == need:
             return FOUND

@@ -198,7 +198,7 @@ def _examine(owners: Owners, owner: int, search: Search, allowance: int) -> bool
     search.steps[0] += 50 + count
     if colours >= need and allowance > 0:
         _load(owners, search, count)
-        colours = peel_colours(search, np.int64(0), words, need)
+        colours = peel_colours(search, 0, words, need)
     if colours < need:
         owners.size[owner] = colours + 1
         return True
