@@ -1,0 +1,80 @@
+"""Choosing among candidate structures, and ranking them, by their exact savings."""
+
+import numpy as np
+
+from explorer.compiled import kernel
+from explorer.graph import Graph
+from explorer.progress import Progress, silent
+from explorer.summaries.items import Items
+from explorer.summaries.ledger import Ledger, assess, code, code_in_order, open_ledger, saving
+from explorer.summaries.structure_codes import UNCLAIMED
+from explorer.summaries.structures import replay, steps
+
+_DRIFT = 0.98
+"""Edges grow dearer as fewer are left, so all savings are redone when this share remains."""
+
+
+def greedy_n_forget(graph: Graph, candidates: Items, progress: Progress = silent) -> Items:
+    """Go once down the candidates, and keep each unless it lengthens the description."""
+    return _coded(candidates, replay(graph, candidates, 0.0, progress))
+
+
+def best_first(
+    graph: Graph, candidates: Items, keep_all: bool = False, progress: Progress = silent
+) -> Items:
+    """Always code next the candidate that saves most, until none saves a thing or none is left."""
+    ledger = open_ledger(graph, candidates)
+    for start, end in steps(candidates):
+        progress(0.4 * start / len(candidates), "Ranking the structures")
+        code_in_order(ledger, start, end, np.inf)  # assesses each, and codes none
+    waiting = np.arange(len(candidates))
+    while len(waiting):
+        progress(1 - 0.6 * len(waiting) / len(candidates), "Ranking the structures")
+        waiting = waiting[: _code_best(ledger, waiting, -np.inf if keep_all else 0.0)]
+    return _coded(candidates, ledger)
+
+
+def _coded(candidates: Items, ledger: Ledger) -> Items:
+    ranks = ledger.accounts.entries["rank"]
+    return candidates.take(np.argsort(ranks)[np.count_nonzero(ranks < 0) :])
+
+
+@kernel
+def _sift_down(savings: np.ndarray, heap: np.ndarray, at: int, size: int) -> None:
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        if child + 1 < size and savings[child + 1] > savings[child]:
+            child += 1
+        if savings[at] >= savings[child]:
+            break
+        savings[at], savings[child] = savings[child], savings[at]
+        heap[at], heap[child] = heap[child], heap[at]
+        at = child
+
+
+@kernel
+def _code_best(ledger: Ledger, heap: np.ndarray, floor: float) -> int:
+    """Code or drop the best of `heap` until their savings go stale. Returns how many are left."""
+    accounts, size, top = ledger.accounts, len(heap), np.int64(0)
+    savings = np.empty(size, np.float64)
+    for at in range(size - 1, -1, -1):
+        savings[at] = saving(accounts, heap[at])
+        _sift_down(savings, heap, at, size)
+    stale_at, stale_after = _DRIFT * accounts.pairs[UNCLAIMED, 1], accounts.coded[-1] // 2
+    coded = 0
+    while size and accounts.pairs[UNCLAIMED, 1] >= stale_at and coded <= stale_after:
+        item = heap[0]
+        listed = assess(ledger, item)
+        savings[0] = saving(accounts, item)
+        _sift_down(savings, heap, top, size)
+        if heap[0] != item:
+            continue
+        if savings[0] > floor:
+            code(ledger, item, listed)
+            coded += 1
+        elif 64 * coded > size:
+            break  # what was just coded may have made the rest worth keeping
+        size -= 1
+        heap[0], savings[0] = heap[size], savings[size]
+        _sift_down(savings, heap, top, size)
+    return size
