@@ -89,6 +89,7 @@ class Partition:
     def exact(self) -> Stored:
         """The fewest superedges and corrections that give back the graph."""
         kept = 1 + self.cells - self.edges < self.edges
+        kept[self.inner] |= self.cells[self.inner] == 1  # a linked pair costs one entry either way
         added = np.empty((self.edges @ ~kept, 2), np.int32)
         removed = np.empty(((self.cells - self.edges) @ kept, 2), np.int32)
         graph, groups = self.graph, (self.group, self.starts, self.members)

@@ -1,3 +1,132 @@
-from explorer.methods.spec import Method
+"""The methods that put nodes into supernodes. They share one engine, which `search.py` drives."""
 
-METHODS: tuple[Method, ...] = ()
+from typing import Literal
+
+from pydantic import Field
+
+from explorer.methods.spec import Method, Question, SearchOptions
+
+EXACT_GRASS_NODES = 500
+
+
+class LosslessOptions(SearchOptions):
+    strategy: Literal["fast", "greedy", "randomized"] = Field(
+        "fast",
+        title="Strategy",
+        description="Fast suits any graph and usually compresses best. Greedy and randomized are "
+        "the published searches, for graphs up to about 50,000 and 500,000 edges.",
+    )
+    epsilon: float = Field(
+        0.0,
+        ge=0,
+        le=1,
+        title="Allowed error",
+        description="The share of each node's neighbours that may come out wrong. 0 is exact.",
+    )
+
+
+class GroupCountOptions(SearchOptions):
+    k: int | None = Field(
+        None,
+        ge=1,
+        title="Supernodes",
+        description="How many groups to make. Left open: 100, or one for every five nodes if "
+        "that is fewer.",
+    )
+
+
+class GrassOptions(GroupCountOptions):
+    pairs: Literal["sampled", "exact"] = Field(
+        "sampled",
+        title="Pairs to try",
+        description="Exact tries every pair before every merge, on graphs of up to "
+        f"{EXACT_GRASS_NODES} nodes.",
+    )
+
+
+class S2lOptions(GroupCountOptions):
+    norm: Literal["l2", "l1"] = Field(
+        "l2",
+        title="Norm",
+        description="l2 fits each block's density, as k-means does, and gives the least error. "
+        "l1 seeks blocks that are nearly full or nearly empty, as k-median does.",
+    )
+
+
+class SsummOptions(SearchOptions):
+    size_ratio: float = Field(
+        0.5,
+        gt=0,
+        le=1,
+        title="Size",
+        description="The most bits that the summary may take, as a share of the edge list's.",
+    )
+
+
+class DpgsOptions(SearchOptions):
+    min_groups: int | None = Field(
+        None,
+        ge=1,
+        title="Fewest supernodes",
+        description="Keep at least this many groups. Left open: about 20, or fewer on a small "
+        "graph. 1 gives the shortest description, which may have only two groups.",
+    )
+
+
+def _method(
+    name: str, title: str, good_for: str, credit: str, options: type[SearchOptions], function: str
+) -> Method:
+    purpose = f"{good_for}; ignores direction and weights."
+    return Method(name, title, Question.GROUPS, purpose, credit, options, f"{__name__}.{function}")
+
+
+METHODS: tuple[Method, ...] = (
+    _method(
+        "lossless",
+        "Lossless supernodes",
+        "Finds interchangeable nodes and stores a smaller, exact copy of the graph",
+        "Navlakha, Rastogi and Shrivastava, SIGMOD 2008",
+        LosslessOptions,
+        "lossless:summarize",
+    ),
+    _method(
+        "s2l",
+        "S2L",
+        "Gives the most accurate picture in a chosen number of groups, on a graph of any size",
+        "Riondato, García-Soriano and Bonchi, ICDM 2014",
+        S2lOptions,
+        "density:s2l",
+    ),
+    _method(
+        "grass",
+        "GraSS",
+        "Merges the most alike nodes, step by step, down to a chosen number of groups",
+        "LeFevre and Terzi, SDM 2010",
+        GrassOptions,
+        "density:grass",
+    ),
+    _method(
+        "saa-gs",
+        "SAA-Gs",
+        "Merges down to a chosen number of groups, trying the least informative nodes first",
+        "after Beg, Ahmad, Zaman and Khan, PAKDD 2018",
+        GroupCountOptions,
+        "density:saa_gs",
+    ),
+    _method(
+        "ssumm",
+        "SSumM",
+        "Keeps as much of the graph as fits in a chosen size, and leaves out the rest",
+        "Lee, Jo, Ko, Lim and Shin, KDD 2020",
+        SsummOptions,
+        "ssumm:summarize",
+    ),
+    _method(
+        "dpgs",
+        "DPGS",
+        "Groups nodes by whom they link to, whatever their degrees, which suits graphs with hubs",
+        "Zhou, Liu, Lee, Shin, Shen and Cheng, SDM 2021",
+        DpgsOptions,
+        "dpgs:summarize",
+    ),
+)

@@ -1,0 +1,107 @@
+"""k groups whose block densities fit the graph best: GraSS, SAA-Gs and S2L."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import ceil, log, log2
+
+import numpy as np
+
+from explorer.errors import UserError
+from explorer.graph import Graph
+from explorer.methods.supernodes import (
+    EXACT_GRASS_NODES,
+    GrassOptions,
+    GroupCountOptions,
+    S2lOptions,
+)
+from explorer.methods.supernodes.levels import Level
+from explorer.methods.supernodes.objectives import DENSITY, ENTRIES, Objective
+from explorer.methods.supernodes.search import Search
+from explorer.progress import Progress, stage
+from explorer.summaries.supernodes import SupernodeSummary
+
+_OBJECTIVE = Objective(DENSITY)
+
+
+def grass(graph: Graph, options: GrassOptions, progress: Progress) -> SupernodeSummary:
+    if options.pairs == "exact" and graph.node_count > EXACT_GRASS_NODES:
+        raise UserError(
+            f"Exact GraSS is limited to {EXACT_GRASS_NODES} nodes, and this graph has "
+            f"{graph.node_count:,}. Use sampled pairs, or the s2l method; they have no limit."
+        )
+    search, k = _start(graph, options)
+    if options.pairs == "exact":
+        _merge_down(search, k, lambda: _all_pairs(search.count), 0.0, progress)
+    else:
+        hashes, share = (1, 0.6) if search.is_large else (3, 0.2)
+        _merge_down(search, k, lambda: search.proposals(hashes * options.effort), share, progress)
+    return SupernodeSummary.of(
+        graph, search.labels(), "uniform", merges=search.merges(), options={"k": k}
+    )
+
+
+def saa_gs(graph: Graph, options: GroupCountOptions, progress: Progress) -> SupernodeSummary:
+    search, k = _start(graph, options)
+    share = 0.6 if search.is_large else 0.2
+    _merge_down(search, k, lambda: _weighted_sample(search, options.effort), share, progress)
+    return SupernodeSummary.of(
+        graph, search.labels(), "uniform", merges=search.merges(), options={"k": k}
+    )
+
+
+def s2l(graph: Graph, options: S2lOptions, progress: Progress) -> SupernodeSummary:
+    search, k = _start(graph, options)
+    hashes = ceil(options.effort / 2)
+    # Rounds among few groups are cheap, and their mistakes are the costly ones.
+    coarse, share = 4 * k, 0.9 if search.is_large else 0.7
+    _merge_down(search, coarse, lambda: search.proposals(hashes), share, stage(progress, 0, 0.55))
+    _merge_down(search, k, lambda: search.proposals(3 * hashes), 0.3, stage(progress, 0.55, 0.6))
+    sweeps = (4 if search.is_large else 8) * options.effort
+    if k and options.norm == "l2":
+        search.refine(_OBJECTIVE, sweeps, 0.1, stage(progress, 0.6, 0.97))
+    elif k:
+        search.refine(_OBJECTIVE, sweeps // 2, 0.0, stage(progress, 0.6, 0.8))
+        search.refine(Objective(ENTRIES), sweeps // 2, 0.0, stage(progress, 0.8, 0.97))
+    return SupernodeSummary.of(graph, search.labels(), "uniform", options={"k": k})
+
+
+def _start(graph: Graph, options: GroupCountOptions) -> tuple[Search, int]:
+    n = graph.node_count
+    k = options.k or min(100, max(n // 5, 2), n)
+    if k > n:
+        raise UserError(f"k is {k:,}, but the graph has only {n:,} nodes. Choose a smaller k.")
+    return Search(graph, options.seed, at_least=k), k
+
+
+def _merge_down(
+    search: Search, k: int, propose: Callable[[], np.ndarray], share: float, progress: Progress
+) -> None:
+    start = search.count
+    while search.count > k:
+        progress(log(start / search.count) / log(start / k), f"Merging {search.count:,} groups")
+        search.merge(_OBJECTIVE, propose(), share, search.count - k)
+
+
+def _all_pairs(count: int) -> np.ndarray:
+    units = np.arange(count, dtype=np.int32)
+    return np.maximum.outer(units, units)
+
+
+def _weighted_sample(search: Search, effort: int) -> np.ndarray:
+    """SAA-Gs draws groups with odds of 1 / Σ e²/c: those that explain least are merged first."""
+    count, rng = search.count, search.rng
+    explained = _explained(search.level)
+    odds = np.divide(1, explained, out=np.zeros(count), where=explained > 0)
+    odds /= odds.sum()
+    draws = 1 if search.is_large else ceil(log2(count) / 4) * effort
+    drawn = rng.choice(count, (count, draws), p=odds).astype(np.int32)
+    return np.hstack([drawn, search.proposals(1 if search.is_large else 2 * effort)])
+
+
+def _explained(level: Level) -> np.ndarray:
+    """Σ e²/c over each group's blocks."""
+    size = level.size.astype(np.float64)
+    owner = np.repeat(np.arange(len(size)), np.diff(level.indptr))
+    between = np.bincount(owner, level.weights**2.0 / size[level.indices], len(size)) / size
+    return between + level.inner**2.0 / np.maximum(size * (size - 1) / 2, 1)

@@ -1,0 +1,48 @@
+"""The smallest exact copy of a graph, as superedges and corrections."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from explorer.graph import Graph
+from explorer.methods.supernodes import LosslessOptions
+from explorer.methods.supernodes.apxmdl import within_error
+from explorer.methods.supernodes.navlakha import greedy, randomized
+from explorer.methods.supernodes.objectives import ENTRIES, Objective
+from explorer.methods.supernodes.search import Search
+from explorer.progress import Progress, stage
+from explorer.summaries.partition import NO_PAIRS
+from explorer.summaries.supernodes import SupernodeSummary
+
+# A group earns a trifle, so that a node which gains nothing from company stays alone.
+_OBJECTIVE = Objective(ENTRIES, block_price=1.0, group_price=-0.01)
+
+
+def summarize(graph: Graph, options: LosslessOptions, progress: Progress) -> SupernodeSummary:
+    searching = stage(progress, 0, 0.9)
+    if options.strategy == "fast":
+        labels, merges = _fast(graph, options, searching), NO_PAIRS
+    elif options.strategy == "greedy":
+        labels, merges = greedy(graph, searching)
+    else:
+        labels, merges = randomized(graph, options.seed, searching)
+    progress(0.9, "Listing superedges and corrections")
+    store = partial(within_error, epsilon=options.epsilon) if options.epsilon else None
+    return SupernodeSummary.of(graph, labels, "lossless", store=store, merges=merges)
+
+
+def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndarray:
+    progress(0, "Finding nodes with shared neighbours")
+    search = Search(graph, options.seed)
+    sweeps = (6 if search.is_large else 14) * options.effort
+    heats = np.linspace(0.4, -0.05, sweeps).clip(0)
+    rounds = np.array_split(heats, 2 * options.effort)
+    for turn, part in enumerate(rounds):
+        if turn:
+            search.fuse(_OBJECTIVE)
+        search.gather(
+            _OBJECTIVE, part, stage(progress, turn / len(rounds), (turn + 1) / len(rounds))
+        )
+    return search.labels()

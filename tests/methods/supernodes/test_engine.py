@@ -1,0 +1,142 @@
+from math import log
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import explorer
+from explorer.methods.supernodes import levels
+from explorer.methods.supernodes.borrowing import borrowing_kernel
+from explorer.methods.supernodes.candidates import closest
+from explorer.methods.supernodes.levels import contract, node_level, twin_leaders
+from explorer.methods.supernodes.merging import best_partners
+from explorer.methods.supernodes.moves import admit
+from explorer.methods.supernodes.objectives import (
+    DEGREE,
+    DENSITY,
+    ENTRIES,
+    SPARSE_L1,
+    Objective,
+    weight_table,
+)
+from explorer.methods.supernodes.rows import load_group, load_unit, new_groups, new_row, tie
+from explorer.summaries.codes import universal
+from explorer.summaries.partition import compacted
+from tests.methods.supernodes.examples import blocks, groups_of
+from tests.support import from_networkx, small_graphs
+
+CODES = st.sampled_from([ENTRIES, SPARSE_L1, DENSITY, DEGREE])
+
+
+def objective_of(code):
+    return Objective(code, 0.75, 0.3, weight_table(4))
+
+
+def slow_value(graph, labels, code):
+    groups = groups_of(labels)
+    total = -0.3 * len(groups)
+    for p, q, e, c in blocks(graph, groups):
+        if e and code == DEGREE:
+            weight = 2 * e if p is q else e
+            total += 2 * e * log(weight) - universal(weight) - 0.75
+        elif e:
+            saved = {ENTRIES: 2 * e - c - 0.75, SPARSE_L1: 2 * e * e / c - e - 0.75}
+            total += max(saved.get(code, e * e / c), 0)
+    volumes = [graph.degrees[p].sum() for p in groups if code == DEGREE]
+    return total - sum(2 * volume * log(volume) for volume in volumes if volume)
+
+
+@st.composite
+def grouped_units(draw):
+    graph, rng = draw(small_graphs(14)), np.random.default_rng(draw(st.integers(0, 999)))
+    unit_of = compacted(rng.integers(0, draw(st.sampled_from([5, 12, 50])), graph.node_count))
+    return graph, unit_of, compacted(rng.integers(0, draw(st.integers(2, 6)), unit_of.max() + 1))
+
+
+@borrowing_kernel
+def tie_of(level, objective, groups, unit, v, row, b):
+    load_group(level, objective, groups, row, b)
+    load_unit(level, groups, unit, v)
+    return tie(level, objective, groups, unit, v, row, b)
+
+
+@borrowing_kernel
+def move(level, objective, groups, unit, v, row, b):
+    load_unit(level, groups, unit, v)
+    admit(level, objective, groups, unit, v, row, b)
+
+
+@given(grouped_units(), CODES)
+def test_a_tie_is_the_gain_over_being_alone(case, code):
+    graph, unit_of, group = case
+    level = contract(node_level(graph, code == DEGREE), unit_of)
+    groups, unit, row = new_groups(level, group), new_row(len(group)), new_row(len(group))
+    for v in range(len(group)):
+        is_v = unit_of == v
+        alone = slow_value(graph, np.where(is_v, -1, group[unit_of]), code)
+        for b in set(np.delete(group, v).tolist()):
+            joined = slow_value(graph, np.where(is_v, b, group[unit_of]), code)
+            found = tie_of(level, objective_of(code), groups, unit, v, row, b)
+            assert found == pytest.approx(joined - alone, abs=1e-9)
+
+
+@given(grouped_units())
+def test_a_row_stays_right_as_units_join(case):
+    graph, unit_of, group = case
+    level, objective = contract(node_level(graph), unit_of), objective_of(DENSITY)
+    groups, (unit, row, fresh) = new_groups(level, group), (new_row(len(group)) for _ in range(3))
+    for v in np.flatnonzero(group).tolist():
+        if row.lengths[0] == 0:
+            tie_of(level, objective, groups, unit, v, row, 0)
+        move(level, objective, groups, unit, v, row, 0)
+        tie_of(level, objective, groups, unit, v, fresh, 0)
+        assert np.array_equal(row.edges, fresh.edges)
+        assert row.squares == pytest.approx(fresh.squares, abs=1e-9)
+        assert len(set(row.touched[: row.lengths[0]])) == row.lengths[0]
+
+
+@given(grouped_units(), CODES)
+def test_the_best_partner_gains_most(case, code):
+    graph, unit_of, _ = case
+    level = contract(node_level(graph, code == DEGREE), unit_of)
+    units = np.arange(len(level.size), dtype=np.int32)
+    partner, gain = best_partners(level, objective_of(code), np.maximum.outer(units, units))
+    before = slow_value(graph, unit_of, code)
+    for v in units[: 3 * (len(units) > 1)]:
+        gains = {
+            u: slow_value(graph, np.where(unit_of == v, u, unit_of), code) - before
+            for u in np.delete(units, v)
+        }
+        assert [gain[v], gains[partner[v]]] == pytest.approx([max(gains.values())] * 2, abs=1e-9)
+
+
+@given(small_graphs())
+def test_twins_are_the_nodes_with_the_same_neighbours(graph):
+    leader = twin_leaders(graph)
+    around = [set(graph.neighbours(v).tolist()) for v in range(graph.node_count)]
+    for v in range(graph.node_count):
+        assert leader[v] == min(u for u in range(v + 1) if around[u] - {v} == around[v] - {u})
+
+
+@given(small_graphs())
+def test_the_shortlist_holds_the_most_alike(graph):
+    matrix = graph.adjacency.toarray().astype(float)
+    alike = matrix @ matrix / np.add.outer(graph.degrees, graph.degrees).clip(1)
+    np.fill_diagonal(alike, 0)
+    partners = closest(node_level(graph), np.random.default_rng(0), 1 + len(matrix) // 6, 99)
+    best = -np.sort(-alike)[:, : partners.shape[1]]
+    assert np.take_along_axis(alike, partners, 1) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("method", ["lossless", "s2l", "ssumm", "dpgs"])
+def test_threads_change_nothing(method, monkeypatch):
+    graph = from_networkx(nx.powerlaw_cluster_graph(400, 3, 0.5, seed=0))
+    monkeypatch.setattr(levels, "ARCS_PER_SPAN", 500)
+    groups = []
+    for threads in (1, 3):
+        monkeypatch.setattr("explorer.compiled.thread_count", lambda threads=threads: threads)
+        groups.append(explorer.summarize(graph, method).group)
+    assert np.array_equal(*groups)
+    assert not np.array_equal(groups[0], explorer.summarize(graph, method, seed=1).group)
