@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from explorer.graph import Graph
     from explorer.summaries.base import Summary
 
-__all__ = ["UserError", "load", "summarize"]
+__all__ = ["UserError", "load", "show", "summarize"]
 
 # The imports inside the functions keep numpy and numba out of `graph-explorer --help`.
 
@@ -31,3 +31,13 @@ def summarize(
     from explorer.methods.registry import run_method
 
     return run_method(graph if isinstance(graph, Graph) else load(graph), method, options, progress)
+
+
+def show(graph: Any = None, /, **options: Any) -> str:
+    """Open the app on a graph, and return its address. A script waits here for Ctrl-C.
+
+    The options are the server's, such as `port=8051` or `browser=False`.
+    """
+    from explorer.app.background import serve_in_background
+
+    return serve_in_background(graph, options)

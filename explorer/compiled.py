@@ -6,14 +6,18 @@ default threading layer aborts the process when two server threads enter it at o
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.event import Listener, install_listener
 from numba.extending import is_jitted
+
+from explorer.progress import Progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")
@@ -59,3 +63,26 @@ def parallel_map(function: Callable[[Task], Result], tasks: Iterable[Task]) -> l
     """The results in task order. Cut the tasks without regard to the number of threads."""
     with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(function, tasks))
+
+
+class _CompileNotice(Listener):
+    def __init__(self, progress: Progress) -> None:
+        self.progress, self.done = progress, 0.0
+
+    def report(self, done: float, step: str) -> None:
+        self.done = done
+        self.progress(done, step)
+
+    def on_start(self, event: Any) -> None:
+        self.progress(self.done, "Compiling for this computer. This happens once")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+@contextmanager
+def announcing_compilation(progress: Progress) -> Iterator[Progress]:
+    """A progress callback that also says when the wait is for the compiler."""
+    notice = _CompileNotice(progress)
+    with install_listener("numba:compile", notice):
+        yield notice.report

@@ -1,1 +1,1 @@
-
+"""The page: a Dash app with a module for each panel."""

@@ -1,1 +1,1 @@
-
+"""The store on disk, and the worker processes that fill it."""

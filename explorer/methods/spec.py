@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from pydantic import Field
 
@@ -47,3 +48,11 @@ class Method:
     options: type[MethodOptions]
     function: str
     """`module:name` of a pure `(graph, options, progress) -> Summary`, imported on first use."""
+
+    def described(self) -> dict[str, Any]:
+        """As `graph-explorer methods --json` prints it."""
+        options = [
+            field._asdict() | {"type": field.type.__name__} for field in self.options.described()
+        ]
+        names = ("name", "title", "question", "purpose", "credit")
+        return {name: getattr(self, name) for name in names} | {"options": options}

@@ -5,12 +5,18 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any, ClassVar, Literal, NamedTuple
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
+from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.summaries.items import Items
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
 
 FORMAT_VERSION = 1
 
@@ -74,6 +80,19 @@ class Summary(ABC):
         """A sentence for when the summary found next to nothing."""
         return None
 
+    def inside(self, item: int) -> Graph:
+        """The graph among one item's members, to summarize again."""
+        step = f"Kept the inside of {self.items.kind(item).title.lower()} #{item + 1}."
+        return self.graph.part(step, nodes=self.items.nodes(item))
+
+    def unexplained(self) -> Graph:
+        """The graph of the edges that the summary does not account for."""
+        left = ~self.explained_edges()
+        if not left.any():
+            raise UserError("This summary explains every edge: nothing is left over.")
+        step = f"Kept the edges that {self.method} left unexplained."
+        return self.graph.part(step, nodes=self.graph.edges[left].ravel(), edges=left)
+
     def to_dict(self) -> dict[str, Any]:
         """The summary as it is saved in JSON."""
         graph = self.graph
@@ -94,8 +113,29 @@ class Summary(ABC):
             **self.shape_fields(),
         }
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the summary in the format that the file's extension names."""
-        from explorer.views.exports import save  # a convenience that reaches up a layer
+    # The rest are conveniences of the Python API, which reach up to the exports.
 
-        save(self, path)
+    def save(self, path: str | PathLike[str], rank: int | None = None) -> None:
+        """Write the format that the file's ending names. Some formats take one item's `rank`."""
+        _exports().save(self, path, rank)
+
+    def to_frame(self, members: bool = False) -> pd.DataFrame:
+        """The ranked list, or with `members` a row for each member of each item. Needs pandas."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            (_exports().members_table if members else _exports().ranking_table)(self)
+        )
+
+    def to_networkx(self) -> nx.Graph:
+        """A node for each item, linked by superedges, remaining edges or shared nodes."""
+        return _exports().summary_network(self)
+
+    def _repr_html_(self) -> str:
+        return _exports().cell_html(self)
+
+
+def _exports() -> ModuleType:
+    from explorer.views import exports
+
+    return exports

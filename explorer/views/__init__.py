@@ -1,1 +1,1 @@
-
+"""Summaries as pictures, figures, sentences and files. Pure functions: no callbacks."""

@@ -1,0 +1,210 @@
+// What Cytoscape's props cannot do: labels and lines of one size at any zoom, tooltips,
+// highlights, and opening a glyph. The sizes match explorer/views/scene.py and layout.py.
+
+const FONT_SIZE = 11.5;
+const SMALL_SCREEN_ZOOM = 0.84;
+const canvases = {};
+
+const themeColour = (name) => getComputedStyle(byId("canvas-slot")).getPropertyValue(name).trim();
+
+/** The Cytoscape instance in a slot, once React has mounted the one with this layout. */
+function whenMounted(slotId, layout, isCurrent, ready) {
+  const mount = byId(slotId).firstElementChild;
+  const cy = mount?.dataset.layout === layout && mount.firstElementChild?._cyreg?.cy;
+  if (cy) ready(cy);
+  else if (isCurrent()) requestAnimationFrame(() => whenMounted(slotId, layout, isCurrent, ready));
+}
+
+function adopt(cy, name, onTap) {
+  if (canvases[name] === cy) return false;
+  canvases[name] = cy;
+  // The component would copy every hover, zoom and element back into Dash's props.
+  cy.off("add remove viewport resize mouseover tap");
+  styleByZoom(cy);
+  let frame = 0;
+  cy.on("zoom add data theme", () => {
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(() => !cy.destroyed() && cy.style().update());
+  });
+  cy.on("tap", ({ target }) => (target === cy || target.isNode()) && onTap(target === cy ? "" : selectionOf(target)));
+  cy.on("mouseover", "node, edge", ({ target, originalEvent }) => {
+    cy.container().style.cursor = target.isNode() ? "pointer" : "";
+    if (!target.hasClass("opened")) showTip(target.data("tooltip"), originalEvent.clientX, originalEvent.clientY);
+  });
+  cy.on("mouseout tapstart zoom", () => {
+    cy.container().style.cursor = "";
+    showTip(null);
+  });
+  const resizing = new ResizeObserver(() => {
+    if (cy.destroyed()) return resizing.disconnect();
+    cy.resize();
+    look(cy, cy.scratch("focus"), 0);
+  });
+  resizing.observe(cy.container());
+  look(cy, null, 0);
+  return true;
+}
+
+function selectionOf(glyph) {
+  const { item, node } = glyph.data();
+  return node !== null ? `node-${node}` : item !== null ? `item-${item}` : "";
+}
+
+function styleByZoom(cy) {
+  // On a very small canvas the text shrinks a little, before labels begin to go.
+  const textScale = () => Math.min(1, Math.max(0.85, cy.zoom() / SMALL_SCREEN_ZOOM));
+  const pixels = (count) => () => count / cy.zoom();
+  const side = (glyph) => (glyph.hasClass("left") ? -1 : glyph.hasClass("right") ? 1 : 0);
+  const hasRoom = (glyph) => cy.zoom() / textScale() >= glyph.data("labelZoom") - 0.002;
+  const colours = {};
+  const readTheme = () => ["--text", "--canvas", "--accent"].forEach((c) => (colours[c] = themeColour(c)));
+  readTheme();
+  cy.on("theme", readTheme);
+  cy.style()
+    .selector("node")
+    .style({
+      label: (glyph) => (hasRoom(glyph) || glyph.hasClass("chosen") ? glyph.data("label") : ""),
+      "font-size": () => (FONT_SIZE * textScale()) / cy.zoom(),
+      "font-family": getComputedStyle(document.body).fontFamily.replaceAll('"', ""),
+      "text-margin-x": (glyph) => (2 * side(glyph)) / cy.zoom(),
+      "text-margin-y": (glyph) => (side(glyph) ? 0 : 2 / cy.zoom()),
+      "text-outline-width": pixels(2),
+      "text-outline-color": () => colours["--canvas"],
+      color: () => colours["--text"],
+      "border-color": () => colours["--text"],
+    })
+    .selector("edge")
+    .style({
+      width: (link) => link.data("width") / Math.max(cy.zoom(), 1),
+      "line-dash-pattern": () => [5 / cy.zoom(), 4 / cy.zoom()],
+    })
+    .selector("node.chosen, node.lit")
+    .style({ "border-width": pixels(2.5), "z-index": 4 })
+    .selector("node.opened")
+    .style({ "border-width": pixels(1), "border-color": "data(colour)", "z-index": 1 })
+    .selector("edge.chosen")
+    .style({ "line-opacity": 0.95 })
+    .selector(".dimmed")
+    .style({ opacity: 0.3 })
+    .update();
+}
+
+/** Bring one glyph, or else the whole picture, into view. */
+function look(cy, glyphId, duration = 220) {
+  const glyph = glyphId ? cy.getElementById(glyphId) : cy.collection();
+  cy.scratch("focus", glyph.length ? glyphId : null);
+  if (cy.nodes().length) cy.scratch("extent", cy.scratch("extent") ?? extentOf(cy.nodes()));
+  const box = glyph.length ? extentOf(glyph) : (cy.scratch("extent") ?? { x1: -360, y1: -300, w: 720, h: 600 });
+  const [across, down] = glyph.length ? [130, 70] : [76, 30];
+  const fitting = Math.min((cy.width() - across) / box.w, (cy.height() - down) / box.h);
+  const zoom = Math.max(Math.min(fitting, glyph.length ? cy.maxZoom() : 1.7), cy.minZoom());
+  const pan = {
+    x: cy.width() / 2 - zoom * (box.x1 + box.w / 2),
+    y: cy.height() / 2 - 6 - zoom * (box.y1 + box.h / 2),
+  };
+  cy.stop();
+  if (duration && !matchMedia("(prefers-reduced-motion)").matches) cy.animate({ zoom, pan }, { duration });
+  else cy.viewport({ zoom, pan });
+}
+
+const extentOf = (glyphs) => glyphs.boundingBox({ includeLabels: false, includeOverlays: false });
+
+function zoomBy(factor) {
+  const cy = canvases.main;
+  if (!factor) return Object.values(canvases).forEach((each) => !each.destroyed() && look(each, null));
+  cy?.zoom({ level: cy.zoom() * factor, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
+}
+
+/** Mark the chosen glyph and the lit ones, and dim what is not linked to them. */
+function highlight(cy, chosenId, litIds) {
+  if (!cy || cy.destroyed()) return;
+  const lit = cy.nodes().filter((glyph) => litIds.has(selectionOf(glyph)));
+  const chosen = cy.nodes().filter((glyph) => chosenId && selectionOf(glyph) === chosenId);
+  const marked = chosen.union(lit);
+  cy.batch(() => {
+    cy.elements().removeClass("chosen lit dimmed");
+    if (!marked.length) return;
+    const items = new Set(marked.filter(".opened").map((glyph) => glyph.data("item")));
+    const members = cy.nodes().filter((glyph) => items.has(glyph.data("item")));
+    const near = (chosen.length ? chosen.closedNeighborhood() : lit).union(lit).union(members.closedNeighborhood());
+    cy.elements().difference(near).addClass("dimmed");
+    chosen.union(chosen.connectedEdges()).addClass("chosen");
+    lit.addClass("lit");
+  });
+}
+
+function highlightMain() {
+  const holders = [...document.querySelectorAll("#holders [data-select]")].map((b) => b.dataset.select);
+  const selection = get("selection");
+  highlight(canvases.main, selection, new Set(itemOf(selection) === null && selection ? holders : []));
+}
+
+function toggleOpen(item) {
+  const opened = get("opened");
+  put("opened", opened.includes(item) ? opened.filter((other) => other !== item) : [...opened, item]);
+  put("original", "summary", "value");
+  put("selection", `item-${item}`);
+  put("tab", "picture");
+}
+
+function canvasDrawn(drawn) {
+  if (!drawn) return;
+  const isCurrent = () => get("drawn").layout === drawn.layout;
+  whenMounted("canvas-slot", drawn.layout, isCurrent, (cy) => {
+    const isNew = adopt(cy, "main", (selection) => put("selection", selection));
+    if (isNew) {
+      cy.on("dbltap", "node", ({ target }) => target.data("item") !== null && toggleOpen(target.data("item")));
+      let frame = 0;
+      cy.on("add remove data", () => {
+        cancelAnimationFrame(frame);
+        frame = requestAnimationFrame(highlightMain);
+      });
+      if (get("replay-step") !== null) cy.scratch("extent", { x1: -340, y1: -300, w: 680, h: 600 });
+    }
+    const opened = drawn.picture.original ? [] : drawn.picture.opened;
+    const before = cy.scratch("opened") ?? [];
+    cy.scratch("opened", opened);
+    const fresh = opened.find((item) => !before.includes(item));
+    if (fresh !== undefined) look(cy, `item-${fresh}`, isNew ? 0 : undefined);
+    else if (isNew || opened.length < before.length) look(cy, null, isNew ? 0 : undefined);
+    byId("canvas-slot").setAttribute("aria-label", "The picture. Arrow keys select a glyph, and Enter opens it.");
+    canvasSelect(get("selection"));
+  });
+}
+
+/** A selected item that is not in the picture is asked for, and one out of sight is brought in. */
+function canvasSelect(selection) {
+  const [cy, drawn, item] = [canvases.main, get("drawn"), itemOf(selection)];
+  if (!cy || cy.destroyed() || drawn?.summary !== get("shown")) return;
+  highlightMain();
+  if (item === null || drawn.picture.original || get("replay-step") !== null) return;
+  const glyph = cy.getElementById(selection);
+  if (!glyph.length) return put("wanted", [item]);
+  const { x, y } = glyph.renderedPosition();
+  const inSight = x > 0 && y > 0 && x < cy.width() && y < cy.height();
+  if (!inSight && !cy.animated()) look(cy, glyph.hasClass("opened") ? selection : null);
+}
+
+function besideDrawn(layout, lit) {
+  if (!layout) return;
+  whenMounted("beside-slot", layout, () => get("beside-drawn") === layout, (cy) => {
+    adopt(cy, "beside", (selection) => send("beside-tap", { selection }));
+    highlight(cy, null, new Set(lit ?? []));
+  });
+}
+
+function canvasKey(event) {
+  const items = [...new Set(canvases.main?.nodes().map((glyph) => glyph.data("item")))]
+    .filter((item) => item !== null)
+    .sort((a, b) => a - b);
+  const item = itemOf(get("selection"));
+  const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+  const zoom = { "+": 1.4, "=": 1.4, "-": 0.7, 0: 0 }[event.key];
+  if (step && items.length) put("selection", `item-${items.at((items.indexOf(item) + step) % items.length)}`);
+  else if (event.key === "Enter" && item !== null) toggleOpen(item);
+  else if (zoom !== undefined && !event.ctrlKey && !event.metaKey) zoomBy(zoom);
+  else return;
+  event.preventDefault();
+}
+
+const canvasPng = () => canvases.main.png({ output: "blob", scale: 3, bg: themeColour("--canvas") });

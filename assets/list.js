@@ -1,0 +1,77 @@
+// The ranked list. The server sorts and filters; the grid fetches the rows that scroll into view.
+
+let grid = null;
+let listParameters = null;
+
+const textPart = (tag, className, text) => React.createElement(tag, { className }, text);
+
+window.dashAgGridComponentFunctions = {
+  TypeIcon: ({ data, context }) =>
+    data
+      ? React.createElement("img", {
+          src: `data:image/svg+xml,${encodeURIComponent(context.icons[data.look])}`,
+          alt: data.type,
+        })
+      : null,
+  Description: ({ data }) =>
+    data
+      ? React.createElement(
+          "div",
+          { className: "description" },
+          textPart("div", "", data.description),
+          textPart("small", "", data.type + data.marks),
+        )
+      : null,
+};
+
+function fetchRows(more) {
+  const { summary, text, only } = listParameters;
+  const sorted = grid.getColumnState().find((column) => column.sort);
+  const query = new URLSearchParams({ text, only, sort: sorted?.colId ?? "", order: sorted?.sort ?? "", ...more });
+  return api(`summaries/${summary}/rows?${query}`).then((response) => response.json());
+}
+
+async function connectGrid() {
+  const found = await dash_ag_grid.getApiAsync("ranked-list");
+  if (grid) return;
+  grid = found;
+  const select = (row) => row?.data && put("selection", `item-${row.data.item}`);
+  grid.addEventListener("cellFocused", ({ rowIndex }) => select(grid.getDisplayedRowAtIndex(rowIndex ?? -1)));
+  grid.addEventListener("rowClicked", select);
+  grid.addEventListener("rowDoubleClicked", ({ data }) => data && toggleOpen(data.item));
+  grid.addEventListener("cellKeyDown", ({ event, data }) => event.key === "Enter" && data && toggleOpen(data.item));
+  grid.setGridOption("rowClassRules", { chosen: ({ data }) => data && data.item === itemOf(get("selection")) });
+}
+
+async function listQuery(summary, text, only) {
+  if (!summary) return;
+  await connectGrid();
+  const parameters = { summary, text: text ?? "", only: only ?? "" };
+  if (JSON.stringify(parameters) === JSON.stringify(listParameters)) return grid.refreshInfiniteCache();
+  listParameters = parameters;
+  grid.setGridOption("datasource", {
+    getRows: ({ startRow, successCallback, failCallback }) =>
+      fetchRows({ start: startRow }).then(({ rows, count }) => {
+        successCallback(rows, count);
+        if (listParameters !== parameters) return;
+        grid.setRowCount(count, true);
+        const filtered = parameters.text || parameters.only;
+        byId("list-empty").textContent = count ? "" : filtered ? "Nothing matches the filter." : "Nothing was found.";
+        if (!startRow) listSelect(get("selection"));
+      }, failCallback),
+  });
+}
+
+async function listSelect(selection) {
+  if (!grid || !listParameters) return;
+  const item = itemOf(selection);
+  let place;
+  grid.forEachNode((row) => {
+    if (row.data?.item === item) place = row.rowIndex;
+  });
+  // Setting the same data makes the grid apply its row classes again.
+  for (const row of grid.getRenderedNodes()) if (row.data) row.updateData(row.data);
+  if (item === null) return;
+  place ??= (await fetchRows({ locate: item }).catch(() => ({ places: [] }))).places[0];
+  if (place !== undefined && selection === get("selection")) grid.ensureIndexVisible(place);
+}

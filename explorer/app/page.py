@@ -1,0 +1,94 @@
+"""The page: its panels, and where each stands."""
+
+from __future__ import annotations
+
+from dash import Dash, html
+from flask import Flask
+
+from explorer.app import access, state
+from explorer.app.panels import (
+    canvas,
+    compare,
+    data,
+    evidence,
+    findings,
+    header,
+    lessons,
+    matrix,
+    method,
+    ranked,
+    replay,
+    scores,
+    source,
+    status,
+)
+from explorer.app.routes import routes
+from explorer.app.site import Site
+from explorer.app.widgets import button
+from explorer.jobs.worker import explain
+from explorer.resources import data_folder
+
+TABS = {
+    "picture": ("Picture", canvas),
+    "findings": ("Findings", findings),
+    "matrix": ("Matrix", matrix),
+    "scores": ("Scores", scores),
+    "compare": ("Compare", compare),
+    "data": ("Data", data),
+}
+PANELS = (header, source, method, status, lessons, replay, ranked, evidence)
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="assets/icon.svg">{%css%}</head>
+<body>{%app_entry%}<input type="file" id="file-input" multiple hidden>
+<div id="tooltip" role="tooltip" hidden></div>
+<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+
+def create_app(site: Site) -> Dash:
+    server = Flask(__name__, static_folder=None)
+    server.extensions["explorer"] = site
+    access.guard(server)
+    server.register_blueprint(routes)
+    app = Dash(
+        server=server,  # type: ignore[arg-type]
+        title="Graph summary explorer",
+        update_title="",
+        assets_folder=str(data_folder("assets")),
+        index_string=INDEX,
+        suppress_callback_exceptions=True,
+        add_log_handler=False,
+        on_error=lambda failure: state.tell(explain(failure)),
+    )
+    app.layout = _layout()
+    for panel in (*PANELS, *(panel for _, panel in TABS.values())):
+        panel.register(app)
+    return app
+
+
+def _layout() -> html.Div:
+    tabs = [
+        button(title, id=f"tab-{name}", role="tab", data_tab=name)
+        for name, (title, _) in TABS.items()
+    ]
+    views = [
+        html.Section(panel.layout(), id=f"view-{name}", className="view", role="tabpanel")
+        for name, (_, panel) in TABS.items()
+    ]
+    centre = [
+        html.Nav(tabs, className="tabs", role="tablist"),
+        lessons.layout(),
+        html.Div([*views, status.layout()], className="views"),
+    ]
+    return html.Div(
+        [
+            *state.stores(),
+            header.layout(),
+            html.Aside([source.layout(), method.layout()], className="left"),
+            html.Main(centre, className="centre"),
+            html.Aside([ranked.layout(), evidence.layout()], className="right"),
+        ],
+        className="page",
+    )

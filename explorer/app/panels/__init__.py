@@ -1,0 +1,1 @@
+"""Each panel has a `layout()` and a `register(app)` for its callbacks."""

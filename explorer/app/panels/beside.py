@@ -1,0 +1,122 @@
+"""A second summary of the same graph beside the first, with a linked selection."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from dash import Dash, Input, Output, State, dcc, html
+
+from explorer.app import site
+from explorer.app.state import need, selected
+from explorer.app.widgets import button, cytoscape, fragment, in_browser, register_fragment
+from explorer.jobs.shelf import SummaryEntry
+from explorer.methods.registry import method_named
+from explorer.views import cytoscape as drawing
+from explorer.views import svg
+from explorer.views.html import render
+from explorer.views.picture import Picture
+from explorer.views.scene import item_id
+from explorer.views.study import Study
+
+LEAST_OVERLAP = 0.25
+"""Of the smaller of two items, for one to light up with the other."""
+
+
+def run_title(entry: SummaryEntry) -> str:
+    """The method, with the options that are not its defaults."""
+    method = method_named(entry.method)
+    changed = [
+        f"{field.title.lower()} {value}"
+        for field in method.options.described()
+        if (value := entry.options.get(field.name, field.default)) != field.default
+    ]
+    return ", ".join([method.title, *changed])
+
+
+def layout() -> html.Div:
+    close = button("×", send="beside", className="close", aria_label="Close the second summary")
+    return html.Div(
+        [
+            *map(dcc.Store, ("beside", "beside-drawn", "beside-tap", "beside-lit")),
+            html.Div([html.B(id="beside-title"), close], className="canvas-title"),
+            html.Div(id="beside-slot", className="canvas"),
+            fragment("beside-legend"),
+        ],
+        id="beside-pane",
+        className="pane",
+        hidden=True,
+    )
+
+
+def _likeness(study: Study, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each item's overlap with the nodes, as a share of the smaller set, and of the union."""
+    shared, sizes = study.overlaps(nodes), study.summary.items.sizes
+    return shared / np.minimum(sizes, len(nodes)), shared / (sizes + len(nodes) - shared)
+
+
+def _pair(shown: str | None, beside: dict[str, Any] | None) -> tuple[Study, Study]:
+    keys = need(shown), need(need(beside).get("summary"))
+    need(len({site.shelf().summary_entry(key).graph for key in keys}) == 1)
+    return site.study(keys[0]), site.study(keys[1])
+
+
+def register(app: Dash) -> None:
+    register_fragment(app, "beside-legend")
+    in_browser(app, "besideDrawn", Input("beside-drawn", "data"), Input("beside-lit", "data"))
+
+    @app.callback(
+        Output("beside-pane", "hidden"),
+        Output("beside-slot", "children"),
+        Output("beside-title", "children"),
+        Output("beside-legend-html", "data"),
+        Output("beside-drawn", "data"),
+        Input("beside", "data"),
+        Input("glyph-count", "value"),
+        Input("colour", "value"),
+        prevent_initial_call=True,
+    )
+    def draw(beside: dict[str, Any] | None, count: int, colour: str | None) -> tuple[Any, ...]:
+        key = (beside or {}).get("summary")
+        if not key:
+            return True, None, "", "", None
+        scene = Picture(count=count, colour=colour).scene(site.study(key), site.notebook(key))
+        entry, layout_key = site.shelf().summary_entry(key), str([key, count, colour])
+        return (
+            False,
+            cytoscape("beside-canvas", drawing.elements(scene), layout_key),
+            f"{run_title(entry)} · {entry.headline.value} {entry.headline.label}",
+            render("legend", entries=svg.legend(scene), caption=scene.caption),
+            layout_key,
+        )
+
+    @app.callback(
+        Output("beside-lit", "data"),
+        Input("selection", "data"),
+        Input("beside", "data"),
+        State("shown", "data"),
+        prevent_initial_call=True,
+    )
+    def light_up(selection: str, beside: dict[str, Any] | None, shown: str | None) -> list[str]:
+        main, other = _pair(shown, beside)
+        item, node = selected(selection, main, "item"), selected(selection, main, "node")
+        if item is None and node is None:
+            return []
+        nodes = np.array([node]) if item is None else main.summary.items.nodes(item)
+        lit = np.flatnonzero(_likeness(other, nodes)[0] >= LEAST_OVERLAP)[:1000]
+        return [selection * (item is None), *map(item_id, lit)]
+
+    @app.callback(
+        Output("selection", "data"),
+        Input("beside-tap", "data"),
+        State("beside", "data"),
+        State("shown", "data"),
+        prevent_initial_call=True,
+    )
+    def select_likest(tap: dict[str, Any], beside: dict[str, Any], shown: str | None) -> str:
+        main, other = _pair(shown, beside)
+        item = selected(tap["selection"], other, "item")
+        if item is None:
+            return tap["selection"]
+        likeness = _likeness(main, other.summary.items.nodes(item))[1]
+        return item_id(int(likeness.argmax())) if likeness.any() else ""

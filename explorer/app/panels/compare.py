@@ -1,0 +1,89 @@
+"""The history of runs, and size against error for those on this graph."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from explorer.app import site, state
+from explorer.app.panels.beside import run_title
+from explorer.app.state import need
+from explorer.app.widgets import button, chart, fragment, register_fragment
+from explorer.jobs.shelf import SummaryEntry
+from explorer.jobs.tasks import Run
+from explorer.methods.registry import METHODS, method_named
+from explorer.methods.sweep import main_runs
+from explorer.views import comparison
+from explorer.views.html import render
+
+HISTORY_ROWS = 300
+
+
+def layout() -> list[Any]:
+    measures = {key: measure.title for key, measure in comparison.MEASURES.items()}
+    return [
+        html.Div(
+            [
+                button("Run the main methods", id="sweep", className="primary"),
+                dcc.RadioItems(measures, next(iter(measures)), id="measure", className="segments"),
+            ],
+            className="toolbar",
+        ),
+        html.Div([html.Div(id="trade-off-slot"), fragment("history")], className="sheet"),
+    ]
+
+
+def _trade_off(entries: list[SummaryEntry], shown: str, measure: str) -> list[Any]:
+    points = [
+        comparison.Point(
+            e.key, method_named(e.method).title, run_title(e), e.metrics, e.key == shown
+        )
+        for e in entries
+        if e.shape == "supernodes"
+    ]
+    if not points:
+        hint = "Run the main methods, with a sweep of their sizes, to plot size against error."
+        return [html.P(hint, className="hint")]
+    chosen = comparison.MEASURES[measure]
+    return [
+        chart(comparison.trade_off(points, chosen), 340, id="trade-off"),
+        html.P(f"{chosen.meaning} {comparison.SCOPE}", className="muted"),
+    ]
+
+
+def register(app: Dash) -> None:
+    register_fragment(app, "history")
+
+    @app.callback(
+        Output("trade-off-slot", "children"),
+        Output("history-html", "data"),
+        Input("tab", "data"),
+        Input("shown", "data"),
+        Input("measure", "value"),
+        Input("jobs-ended", "data"),
+        prevent_initial_call=True,
+    )
+    def show(tab: str, shown: str | None, measure: str, _: Any) -> tuple[Any, str]:
+        if tab != "compare":
+            return None, ""
+        graph = site.shelf().summary_entry(need(shown)).graph
+        history = [entry for entry in site.shelf().history() if entry.method in METHODS]
+        here = [entry for entry in history if entry.graph == graph]
+        elsewhere = [entry for entry in history if entry.graph != graph]
+        table = render(
+            "history", here=here, elsewhere=elsewhere[:HISTORY_ROWS], shown=shown, title=run_title
+        )
+        return _trade_off(here, need(shown), measure), table
+
+    @app.callback(Input("sweep", "n_clicks"), State("shown", "data"), prevent_initial_call=True)
+    def sweep(_: int, shown: str | None) -> None:
+        entry = site.graph_entry_of(need(shown))
+        runs = [
+            Run(method=name, options=options) for name, options in main_runs(entry.overview.nodes)
+        ]
+        state.start(entry.recipe, [state.run_of(need(shown)), *runs])
+
+    @app.callback(Input("trade-off", "clickData"), prevent_initial_call=True)
+    def open_point(click: dict[str, Any] | None) -> None:
+        state.show(need(click)["points"][0]["customdata"], {"tab": "picture"})

@@ -1,0 +1,166 @@
+"""What was read and how: the report, a preview with the chosen columns, and narrowing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from explorer.app import site, state
+from explorer.app.state import need
+from explorer.app.widgets import button, chart, form, form_state, form_values
+from explorer.errors import UserError
+from explorer.jobs.shelf import GraphEntry
+from explorer.jobs.tasks import Recipe, Run, Source
+from explorer.jobs.work import read_options
+from explorer.readers.options import Narrowing, ReadOptions
+from explorer.readers.preview import Preview, preview
+from explorer.samples import samples
+from explorer.views import charts, words
+
+ROLES = ("source", "target", "weight", "type")
+FILE_OPTIONS = ("nodes", "actions")
+
+
+def layout() -> list[Any]:
+    return [
+        dcc.Store("read-request"),
+        dcc.Store("narrow-request"),
+        html.Div(id="data", className="sheet"),
+    ]
+
+
+def _source(graph_key: str | None, draft: dict[str, Any] | None) -> Source:
+    return Source(**draft) if draft else site.shelf().graph_entry(need(graph_key)).recipe.source
+
+
+def _preview(source: Source) -> Preview | None:
+    shelf = site.shelf()
+    try:
+        return preview(shelf.file(source.file), read_options(source, shelf) | site.site().limits)
+    except UserError as error:
+        return Preview(problem=str(error))
+
+
+def _preview_table(found: Preview) -> html.Div:
+    roles = {getattr(found, role): role for role in ROLES}
+    header = [
+        html.Th([html.Small(roles.get(name, "")), words.shorten(name, 40)])
+        for name in found.columns
+    ]
+    rows = [html.Tr([html.Td(words.shorten(cell, 40)) for cell in row[:20]]) for row in found.rows]
+    table = html.Table([html.Thead(html.Tr(header[:20])), html.Tbody(rows)], id="preview")
+    return html.Div(table, className="scroll-x")
+
+
+def _reading(source: Source) -> list[Any]:
+    found = _preview(source)
+    fields = [field for field in ReadOptions.described() if field.name not in FILE_OPTIONS]
+    first, values, suggestions = {"two_mode", "direction"}, dict(source.options), {}
+    parts: list[Any] = []
+    if found and found.columns:
+        first |= set(ROLES)
+        suggestions = {role: found.columns + ["none"] * (role in ROLES[2:]) for role in ROLES}
+        values = {role: getattr(found, role) for role in ROLES} | values
+        parts.append(_preview_table(found))
+    if found and len(found.sheets) > 1:
+        first.add("sheet")
+        suggestions["sheet"], values["sheet"] = found.sheets, found.sheet
+    if found and found.problem:
+        parts.insert(0, html.P(found.problem, className="verdict"))
+    main = form("read", [f for f in fields if f.name in first], values, suggestions)
+    others = form("read", [f for f in fields if f.name not in first], values)
+    return [
+        *parts,
+        html.Div(main, className="fields"),
+        html.Details([html.Summary("More options"), html.Div(others, className="fields")]),
+        html.P(button("Read it this way", send="read-request", className="primary")),
+    ]
+
+
+def _changed_options(source: Source) -> dict[str, Any]:
+    """The form shows what was worked out from the file. That is no choice of the user's, and must
+    not bind another sheet or delimiter."""
+    values, found = form_values("read"), _preview(source) or Preview()
+    untouched = [role for role in ROLES if values.get(role) == getattr(found, role)]
+    same_table = all(
+        values.get(name)
+        == source.options.get(name, getattr(found, name, None) if len(found.sheets) > 1 else None)
+        for name in ("sheet", "delimiter", "header", "format")
+    )
+    for role in untouched:
+        if not same_table or (len(untouched) == len(ROLES) and role not in source.options):
+            values.pop(role, None)
+    return ReadOptions.parse(values).model_dump(exclude_defaults=True, exclude=set(FILE_OPTIONS))
+
+
+def _about(entry: GraphEntry) -> list[Any]:
+    source, facts = entry.recipe.source, entry.overview
+    sample = samples().get(source.sample or "")
+    lines = [*entry.report.lines(), *entry.steps, *([sample.credit] if sample else [])]
+    return [
+        html.H3("What was read"),
+        html.Ul([html.Li(line) for line in lines], id="read-report"),
+        html.Div(
+            [
+                button("Add a node table…", data_pick="nodes"),
+                button("Add an action log…", data_pick="actions"),
+            ],
+            className="actions",
+        ),
+        html.H3("The file"),
+        *_reading(source),
+        html.H3("Overview"),
+        *map(html.P, facts.lines()),
+        chart(charts.degree_distribution(facts.degrees, facts.degree_counts)),
+        html.H3("Narrow the graph"),
+        html.Div(
+            form("narrow", Narrowing.described(), entry.recipe.narrowing, blank="any"),
+            className="fields",
+        ),
+        html.P(button("Narrow and summarize", send="narrow-request", className="primary")),
+    ]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("data", "children"),
+        Input("tab", "data"),
+        Input("shown-graph", "data"),
+        Input("draft", "data"),
+        prevent_initial_call=True,
+    )
+    def show(tab: str, graph_key: str | None, draft: dict[str, Any] | None) -> list[Any] | None:
+        if tab != "data":
+            return None
+        if not draft:
+            return _about(site.shelf().graph_entry(need(graph_key)))
+        source = Source(**draft)
+        return [
+            html.H3(f"{site.shelf().file(source.file).name} is not loaded yet"),
+            *_reading(source),
+            html.P(button("Back to the graph on screen", id="drop-draft")),
+        ]
+
+    @app.callback(
+        Input("read-request", "data"),
+        State("shown-graph", "data"),
+        State("draft", "data"),
+        form_state("read"),
+        prevent_initial_call=True,
+    )
+    def read_again(_: Any, graph_key: str | None, draft: dict[str, Any] | None, __: Any) -> None:
+        source = _source(graph_key, draft)
+        source = source.model_copy(update={"options": _changed_options(source)})
+        state.start(Recipe(source=source), [Run()])
+
+    @app.callback(
+        Input("narrow-request", "data"),
+        State("shown", "data"),
+        form_state("narrow"),
+        prevent_initial_call=True,
+    )
+    def narrow(_: Any, shown: str | None, __: Any) -> None:
+        narrowing = Narrowing.parse(form_values("narrow")).model_dump(exclude_defaults=True)
+        recipe = site.graph_entry_of(need(shown)).recipe.narrowed(narrowing)
+        state.start(recipe, [state.run_of(need(shown))], {"tab": "picture"})

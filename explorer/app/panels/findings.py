@@ -1,0 +1,51 @@
+"""The top findings, as cards."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dash import Dash, Input, Output, dcc, html
+
+from explorer.app import site
+from explorer.app.state import need
+from explorer.app.widgets import fragment, register_fragment
+from explorer.views import findings
+from explorer.views.html import render
+
+ORDERS = {"surprise": "Most surprising", "rank": "Most saved"}
+MEANINGS = {
+    "surprise": "Groups that are far better linked than their members' degrees would predict.",
+    "rank": "The top of the ranked list: what shortens the description most.",
+}
+
+
+def layout() -> list[Any]:
+    order = dcc.RadioItems(ORDERS, "surprise", id="findings-order", className="segments")
+    return [
+        html.Div([order, html.P(id="findings-meaning", className="muted")], className="toolbar"),
+        html.Div(
+            [html.P(findings.CAUTION, className="hint"), fragment("findings")], className="sheet"
+        ),
+    ]
+
+
+def register(app: Dash) -> None:
+    register_fragment(app, "findings")
+
+    @app.callback(
+        Output("findings-html", "data"),
+        Output("findings-meaning", "children"),
+        Input("tab", "data"),
+        Input("shown", "data"),
+        Input("findings-order", "value"),
+        Input("notes-changed", "data"),
+        prevent_initial_call=True,
+    )
+    def show(tab: str, key: str | None, order: findings.Order, _: int) -> tuple[str, str]:
+        if tab != "findings":
+            return "", ""
+        study, notebook = site.study(need(key)), site.notebook(need(key))
+        cards = [
+            findings.card(study, notebook, i) for i in findings.top_items(study, notebook, order)
+        ]
+        return render("findings", cards=cards), MEANINGS[order]

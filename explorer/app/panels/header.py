@@ -1,0 +1,78 @@
+"""The top bar: the scores in plain words, the node search, and the menus."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from explorer.app import site
+from explorer.app.panels import lessons
+from explorer.app.state import need
+from explorer.app.widgets import button, fragment, menu, register_fragment
+from explorer.views.html import render
+
+MATCHES = 12
+EXPORTS = {
+    "html": ("Report", "HTML, with findings and your notes"),
+    "svg": ("Figure", "SVG, with a legend"),
+    "png": ("Picture", "PNG of the canvas"),
+    "csv": ("Ranked list", "CSV"),
+    "members.csv": ("Memberships", "CSV"),
+    "graphml": ("Summary graph", "GraphML, for Gephi or Cytoscape"),
+    "json": ("Whole summary", "JSON"),
+}
+
+
+def layout() -> html.Header:
+    search = dcc.Input(
+        id="search",
+        type="search",
+        placeholder="Find a node  ( / )",
+        debounce=0.06,
+        autoComplete="off",
+    )
+    exports = [
+        button([html.Span(title), html.Small(form)], data_export=ending)
+        for ending, (title, form) in EXPORTS.items()
+    ]
+    return html.Header(
+        [
+            html.H1([html.Img(src="assets/icon.svg", alt=""), "Graph summary explorer"]),
+            html.Div(id="metrics"),
+            html.Div([search, fragment("matches", className="menu-body")], className="search"),
+            lessons.picker(),
+            menu("Export", exports, id="export-menu"),
+            button("◐", id="theme", title="Light or dark", aria_label="Switch light and dark"),
+        ]
+    )
+
+
+def register(app: Dash) -> None:
+    register_fragment(app, "matches")
+
+    @app.callback(Output("metrics", "children"), Input("shown", "data"), prevent_initial_call=True)
+    def show_scores(key: str | None) -> list[Any]:
+        return [
+            html.Div(
+                [html.B(score.value), " ", html.Span(score.label)],
+                tabIndex=0,
+                **{"data-tip": score.help},  # type: ignore[arg-type]
+            )
+            for score in site.study(need(key)).summary.headlines()
+        ]
+
+    @app.callback(
+        Output("matches-html", "data"),
+        Input("search", "value"),
+        State("shown", "data"),
+        prevent_initial_call=True,
+    )
+    def find_nodes(text: str | None, key: str | None) -> str:
+        if not (text or "").strip():
+            return ""
+        study = site.study(need(key))
+        found = study.search(text or "")
+        nodes = found[:MATCHES]
+        matches = zip(nodes, study.graph.names_of(nodes), study.graph.degrees[nodes], strict=True)
+        return render("matches", matches=list(matches), total=len(found))

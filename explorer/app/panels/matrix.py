@@ -1,0 +1,77 @@
+"""The adjacency matrix. Zooming asks the server for a sharper picture of the window."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from explorer.app import site
+from explorer.app.state import need, selected
+from explorer.app.widgets import chart
+
+HINT = (
+    "Each dot is an edge, with the nodes ordered by the summary. Drag to zoom in, double-click to "
+    "zoom out, click to select."
+)
+
+
+def layout() -> list[Any]:
+    return [
+        html.Div(html.P(HINT, className="muted"), className="toolbar"),
+        html.Div(id="matrix-slot"),
+    ]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("matrix-slot", "children"),
+        Input("tab", "data"),
+        Input("shown", "data"),
+        State("selection", "data"),
+        prevent_initial_call=True,
+    )
+    def mount(tab: str, key: str | None, selection: str) -> list[Any] | None:
+        if tab != "matrix":
+            return None
+        study = site.study(need(key))
+        figure = study.matrix.figure(None, None, selected(selection, study, "item"))
+        graph = chart(figure, "100%", id="matrix", config={"doubleClick": "autosize"})
+        return [dcc.Store("matrix-window", data={}), graph]
+
+    @app.callback(
+        Output("matrix-window", "data"),
+        Input("matrix", "relayoutData"),
+        State("matrix-window", "data"),
+        prevent_initial_call=True,
+    )
+    def move_window(change: dict[str, Any] | None, window: dict[str, Any]) -> dict[str, Any]:
+        moved = {name: value for name, value in need(change).items() if "range" in name}
+        return {} if "xaxis.autorange" in need(moved) else window | moved
+
+    @app.callback(
+        Output("matrix", "figure"),
+        Input("matrix-window", "data"),
+        Input("selection", "data"),
+        State("shown", "data"),
+        prevent_initial_call=True,
+    )
+    def sharpen(window: dict[str, Any], selection: str, key: str | None) -> dict[str, Any]:
+        study = site.study(need(key))
+        across, down = (
+            (window[f"{axis}.range[0]"], window[f"{axis}.range[1]"])
+            if f"{axis}.range[0]" in window
+            else None
+            for axis in ("xaxis", "yaxis")
+        )
+        return study.matrix.figure(across, down, selected(selection, study, "item"))
+
+    @app.callback(
+        Output("selection", "data", allow_duplicate=True),
+        Input("matrix", "clickData"),
+        State("shown", "data"),
+        prevent_initial_call=True,
+    )
+    def select(click: dict[str, Any] | None, key: str | None) -> str:
+        point = need(click)["points"][0]
+        return site.study(need(key)).matrix.selection_at(point["x"], point["y"])

@@ -1,0 +1,99 @@
+"""The methods, grouped by the question that they answer, and the chosen one's options."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from dash import Dash, Input, Output, State, ctx, dcc, html
+
+from explorer.app import site, state
+from explorer.app.state import need
+from explorer.app.widgets import button, form, form_state, form_values, in_browser
+from explorer.jobs.tasks import Run
+from explorer.methods.registry import METHODS, method_named
+from explorer.methods.spec import Question, SearchOptions
+
+FIRST_QUESTIONS = 3
+
+
+def layout() -> html.Section:
+    groups = [group for question in Question if (group := _group(question))]
+    first, others = groups[:FIRST_QUESTIONS], groups[FIRST_QUESTIONS:]
+    more = [html.Details([html.Summary("More questions"), *others], id="more-methods")]
+    return html.Section(
+        [
+            dcc.Store("method"),
+            dcc.Store("method-request"),
+            html.H2("Method"),
+            *first,
+            *more * bool(others),
+            html.Div(id="method-form", **{"data-submit": "run"}),  # type: ignore[arg-type]
+            button("Summarize", id="run", className="primary wide"),
+        ]
+    )
+
+
+def _group(question: Question) -> html.Div | None:
+    chips = [
+        button(
+            m.title,
+            send="method-request",
+            value={"name": m.name},
+            data_method=m.name,
+            data_tip=m.purpose,
+        )
+        for m in METHODS.values()
+        if m.question == question
+    ]
+    return html.Div([html.P(question), html.Div(chips)], className="question") if chips else None
+
+
+def _form(name: str, values: Mapping[str, Any]) -> list[Any]:
+    method = method_named(name)
+    fields = method.options.described()
+    common = [field for field in fields if field.name in SearchOptions.model_fields]
+    own = [field for field in fields if field not in common]
+    return [
+        html.P(method.purpose, className="purpose"),
+        *form("method", own, values),
+        html.Details(
+            [html.Summary("More"), *form("method", common, values), html.P(method.credit)],
+            open=any(values.get(field.name, field.default) != field.default for field in common),
+        ),
+    ]
+
+
+def register(app: Dash) -> None:
+    in_browser(app, "markMethod", Input("method", "data"))
+
+    @app.callback(
+        Output("method", "data"),
+        Output("method-form", "children"),
+        Input("shown", "data"),
+        Input("method-request", "data"),
+        prevent_initial_call=True,
+    )
+    def show_form(shown: str | None, request: dict[str, Any] | None) -> tuple[str, list[Any]]:
+        if ctx.triggered_id == "method-request":
+            return need(request)["name"], _form(need(request)["name"], {})
+        entry = site.shelf().summary_entry(need(shown))
+        return entry.method, _form(entry.method, entry.options)
+
+    @app.callback(
+        Input("method-request", "data"), State("shown", "data"), prevent_initial_call=True
+    )
+    def run_with_defaults(request: dict[str, Any], shown: str | None) -> None:
+        recipe = site.graph_entry_of(need(shown)).recipe
+        state.start(recipe, [Run(method=request["name"])])
+
+    @app.callback(
+        Input("run", "n_clicks"),
+        State("method", "data"),
+        State("shown", "data"),
+        form_state("method"),
+        prevent_initial_call=True,
+    )
+    def run(_: int, name: str | None, shown: str | None, __: list[Any]) -> None:
+        recipe = site.graph_entry_of(need(shown)).recipe
+        state.start(recipe, [Run(method=need(name), options=form_values("method"))])

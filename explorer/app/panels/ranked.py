@@ -1,0 +1,123 @@
+"""The ranked list. `assets/list.js` feeds it rows from the server as it scrolls."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dash import Dash, Input, Output, dcc, html
+from dash_ag_grid import AgGrid
+
+from explorer.app import site
+from explorer.app.routes import ROWS_AT_ONCE
+from explorer.app.state import need
+from explorer.app.widgets import button, choice, in_browser
+from explorer.summaries.base import Summary
+from explorer.views import ranking, svg
+from explorer.views.looks import LOOKS
+
+GRID = {
+    "rowHeight": 44,
+    "headerHeight": 38,
+    "cacheBlockSize": ROWS_AT_ONCE,
+    "infiniteInitialRowCount": 0,
+    "animateRows": False,
+    "suppressMovableColumns": True,
+    "suppressHorizontalScroll": True,
+    "suppressMultiSort": True,
+    "tooltipShowDelay": 400,
+    "rowBuffer": 3,
+}
+
+
+def layout() -> html.Section:
+    tools = [
+        dcc.Input(id="list-filter", type="search", placeholder="Filter by member", debounce=0.1),
+        choice("list-only", {}, None, clearable=True, placeholder="All types"),
+        button(
+            "↶", id="undo", send="note-edit", value={"step": -1}, title="Undo", aria_label="Undo"
+        ),
+        button(
+            "↷", id="redo", send="note-edit", value={"step": 1}, title="Redo", aria_label="Redo"
+        ),
+    ]
+    icons = {key: str(svg.icon(svg.look_mark(key), 22)) for key in LOOKS}
+    grid = AgGrid(
+        id="ranked-list",
+        rowModelType="infinite",
+        columnDefs=[],
+        defaultColDef={"resizable": False, "wrapHeaderText": True},
+        dashGridOptions=GRID | {"context": {"icons": icons}},
+        style={"height": "100%"},
+    )
+    return html.Section(
+        [
+            html.Div(tools, className="toolbar"),
+            html.Div(grid, className="grid"),
+            html.P(id="list-empty"),
+        ],
+        className="ranked",
+    )
+
+
+def _columns(summary: Summary) -> list[dict[str, Any]]:
+    numbers = [
+        {
+            "field": column.key,
+            "headerName": column.title,
+            "headerTooltip": column.help,
+            "type": "rightAligned",
+            "width": max(48, 12 + 6.2 * max(map(len, column.title.split()))),
+            "sortingOrder": ["desc", "asc", None],
+        }
+        for column in summary.COLUMNS
+    ]
+    digits = len(str(len(summary.items)))
+    return [
+        {
+            "field": "rank",
+            "headerName": "#",
+            "type": "rightAligned",
+            "width": 14 + 7 * max(digits, 2),
+        },
+        {"field": "type", "width": 36, "cellRenderer": "TypeIcon"},
+        {
+            "field": "description",
+            "headerName": summary.NOUN.capitalize(),
+            "flex": 1,
+            "sortable": False,
+            "cellRenderer": "Description",
+            "tooltipField": "description",
+        },
+        *numbers,
+    ]
+
+
+def register(app: Dash) -> None:
+    in_browser(
+        app,
+        "listQuery",
+        Input("shown", "data"),
+        Input("list-filter", "value"),
+        Input("list-only", "value"),
+        Input("notes-changed", "data"),
+    )
+    in_browser(app, "listSelect", Input("selection", "data"))
+
+    @app.callback(
+        Output("ranked-list", "columnDefs"), Input("shown", "data"), prevent_initial_call=True
+    )
+    def show_columns(key: str | None) -> list[dict[str, Any]]:
+        return _columns(site.study(need(key)).summary)
+
+    @app.callback(
+        Output("list-only", "options"),
+        Output("undo", "disabled"),
+        Output("redo", "disabled"),
+        Input("shown", "data"),
+        Input("notes-changed", "data"),
+        prevent_initial_call=True,
+    )
+    def show_tools(key: str | None, _: int) -> tuple[dict[str, str], bool, bool]:
+        notebook = site.notebook(need(key))
+        choices = ranking.type_choices(site.study(need(key)).summary, notebook)
+        return choices, not notebook.standing, not notebook.undone

@@ -1,0 +1,99 @@
+"""What does not fit a Dash callback: streamed uploads, job progress, list rows and downloads."""
+
+from __future__ import annotations
+
+import io
+from typing import Any
+
+import numpy as np
+from flask import Blueprint, Response, abort, request, send_file
+from werkzeug.exceptions import HTTPException
+from werkzeug.utils import secure_filename
+
+from explorer.app import site
+from explorer.jobs.worker import explain
+from explorer.views import exports, ranking
+from explorer.views.exports.subject import command_line
+from explorer.views.picture import Picture
+
+routes = Blueprint("explorer", __name__, url_prefix="/api")
+POLL_SECONDS = 0.25
+ROWS_AT_ONCE = 100
+
+
+@routes.errorhandler(Exception)
+def refuse(failure: Exception) -> tuple[dict[str, str], int]:
+    if isinstance(failure, HTTPException):
+        return {"error": failure.description or failure.name}, failure.code or 400
+    return {"error": explain(failure)}, 400
+
+
+@routes.put("/files")
+def upload() -> dict[str, str]:
+    return {"key": site.shelf().add_file(request.args.get("name", ""), request.stream)}  # type: ignore[arg-type]
+
+
+@routes.get("/jobs/<job_id>")
+def job_state(job_id: str) -> dict[str, Any]:
+    """Answers as soon as the job ends, so a quick one costs no polling delay."""
+    queue = site.site().queue
+    job = queue.find(site.shelf(), job_id)
+    job.ended.wait(POLL_SECONDS)
+    return {"state": job.state, "done": job.done, "step": job.step, "place": queue.place(job)}
+
+
+@routes.delete("/jobs/<job_id>")
+def cancel_job(job_id: str) -> dict[str, Any]:
+    queue = site.site().queue
+    queue.cancel(queue.find(site.shelf(), job_id))
+    return {}
+
+
+@routes.get("/summaries/<key>/rows")
+def rows(key: str) -> dict[str, Any]:
+    """A stretch of the ranked list or, with `locate`, the place of one item in it."""
+    study, notebook, query = site.study(key), site.notebook(key), request.args
+    items = ranking.ranked(
+        study,
+        notebook,
+        sort=query.get("sort", ""),
+        descending=query.get("order") == "desc",
+        text=query.get("text", ""),
+        only=query.get("only", ""),
+    )
+    if "locate" in query:
+        return {"places": np.flatnonzero(items == query.get("locate", -1, int)).tolist()}
+    start = query.get("start", 0, int)
+    shown = items[start : start + ROWS_AT_ONCE]
+    return {"count": len(items), "rows": ranking.rows(study.summary, notebook, shown)}
+
+
+@routes.get("/summaries/<key>/export/<ending>")
+def export(key: str, ending: str) -> Response:
+    if ending not in exports.WRITERS:
+        abort(404)
+    study, item = site.study(key), request.args.get("item", type=int)
+    picture = Picture.model_validate_json(request.args.get("picture", "{}"))
+    subject = exports.Subject(study, site.notebook(key), picture, item, _commands(key))
+    stem = secure_filename(study.graph.name.partition(".")[0])[:60] or "graph"
+    name = f"{stem}-{study.summary.method}{'' if item is None else f'-{item + 1}'}.{ending}"
+    content = io.BytesIO(exports.WRITERS[ending](subject).encode())
+    return send_file(content, as_attachment=True, download_name=name)
+
+
+def _commands(key: str) -> str:
+    """The command that makes this summary again, from the user's own files."""
+    shelf, entry = site.shelf(), site.shelf().summary_entry(key)
+    recipe = shelf.graph_entry(entry.graph).recipe
+    source = recipe.source
+    tables = {"nodes": source.nodes, "actions": source.actions}
+    reading = source.options | {role: k and shelf.file(k).name for role, k in tables.items()}
+    file, before = shelf.file(source.file).name, ""
+    if recipe.zoom:
+        item = recipe.zoom.item
+        file, reading = "left.unexplained.graphml", {}
+        if item is not None:
+            file = f"rank-{item + 1}.selection.graphml"
+        rank = "" if item is None else f" --rank {item + 1}"
+        before = f"{_commands(recipe.zoom.summary)}{rank} --out {file}\n"
+    return before + command_line(file, entry.method, reading | recipe.narrowing | entry.options)

@@ -1,0 +1,79 @@
+"""What the browser holds: keys and choices, never a graph. `assets/state.js` is its other half."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar
+
+from dash import dcc, set_props
+from dash.exceptions import PreventUpdate
+
+from explorer.app import site
+from explorer.jobs.tasks import Recipe, Run, Task
+from explorer.views.study import Study
+
+Value = TypeVar("Value")
+
+STORES = {
+    "shown": None,  # the key of the summary on screen
+    "shown-graph": None,  # the key of its graph
+    "selection": "",  # "item-3", "node-12" or ""
+    "tab": "picture",
+    "job": None,
+    "jobs-ended": 0,
+    "draft": None,  # the source of a file that failed to load
+    "notes-changed": 0,
+    "message": None,
+}
+
+
+def stores() -> list[dcc.Store]:
+    return [dcc.Store(name, data=value) for name, value in STORES.items()]
+
+
+def need(value: Value | None) -> Value:
+    """Skip the callback until there is a value."""
+    if not value:
+        raise PreventUpdate
+    return value
+
+
+def selected(selection: str | None, study: Study, kind: Literal["item", "node"]) -> int | None:
+    """The selection, if it is of this kind and in this summary."""
+    match = re.fullmatch(rf"{kind}-([0-9]{{1,10}})", selection or "")
+    count = len(study.summary.items) if kind == "item" else study.graph.node_count
+    return int(match[1]) if match and int(match[1]) < count else None
+
+
+def tell(text: str, **more: Any) -> None:
+    """Show a message over the page. The work on screen stays."""
+    set_props("message", {"data": {"text": text, **more}})
+
+
+def show(summary_key: str, then: Mapping[str, Any] | None = None) -> None:
+    """Put a stored summary on screen. `then` is the view to take of it."""
+    result = {"graph": site.shelf().summary_entry(summary_key).graph, "summary": summary_key}
+    set_props("job", {"data": {"view": result | dict(then or {})}})
+
+
+def start(recipe: Recipe, runs: list[Run], then: Mapping[str, Any] | None = None) -> None:
+    """Run in a worker, and show the first run's summary when all are done."""
+    shelf, task = site.shelf(), Task(recipe=recipe, runs=runs)
+    keys = task.keys()
+    if all(shelf.has("summaries", key) for key in keys):
+        show(keys[0], then)
+        return
+    reads_file = not recipe.zoom and not shelf.has("graphs", recipe.narrowed({}).key)
+    job = {
+        "id": site.site().queue.submit(shelf, task).id,
+        "view": {"graph": recipe.key, "summary": keys[0], **(then or {})},
+        "source": recipe.source.model_dump() if reads_file else None,
+    }
+    set_props("job", {"data": job})
+
+
+def run_of(summary_key: str) -> Run:
+    """The run that made a summary, to repeat on another graph."""
+    entry = site.shelf().summary_entry(summary_key)
+    return Run(method=entry.method, options=entry.asked)

@@ -1,0 +1,115 @@
+"""Small parts that the panels share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dash import ALL, ClientsideFunction, Dash, Input, State, ctx, dcc, html
+from dash.development.base_component import Component
+from dash_cytoscape import Cytoscape
+
+from explorer.options import OptionField
+from explorer.views.charts import Figure
+from explorer.views.cytoscape import stylesheet
+
+
+def button(label: Any, *, send: str | None = None, value: Any = None, **props: Any) -> html.Button:
+    """A button that puts `value` in the store `send`. Props named `data_x` become `data-x`."""
+    if send:
+        props |= {"data_send": send, "data_value": json.dumps(value or {})}
+    return html.Button(label, **{name.replace("_", "-"): v for name, v in props.items()})
+
+
+def menu(title: str, children: Any, **props: Any) -> html.Details:
+    body = html.Div(children, className="menu-body")
+    return html.Details([html.Summary(title), body], className="menu", **props)
+
+
+def fragment(name: str, **props: Any) -> html.Div:
+    """A place for HTML from `views.html.render`, which callbacks put in the store `name`-html.
+
+    A table of a hundred rows as Dash components would take longer to draw than a click may.
+    """
+    return html.Div([dcc.Store(f"{name}-html"), html.Div(id=name)], **props)
+
+
+def register_fragment(app: Dash, name: str) -> None:
+    in_browser(app, "fill", Input(f"{name}-html", "data"), State(name, "id"))
+
+
+def in_browser(app: Dash, function: str, *dependencies: Input | State) -> None:
+    """Call `dash_clientside.explorer[function]`, from the assets, when an input changes."""
+    app.clientside_callback(ClientsideFunction("explorer", function), *dependencies)
+
+
+def chart(figure: Figure, height: int | str = 260, **props: Any) -> dcc.Graph:
+    config = {"displayModeBar": False, "responsive": True} | props.pop("config", {})
+    return dcc.Graph(figure=figure, config=config, style={"height": height}, **props)
+
+
+def choice(name: Any, options: Any, value: Any, **props: Any) -> dcc.Dropdown:
+    settings: dict[str, Any] = {"clearable": False, "searchable": False, "maxHeight": 320}
+    return dcc.Dropdown(options, value, id=name, **(settings | props))
+
+
+def form(
+    name: str,
+    fields: Iterable[OptionField],
+    values: Mapping[str, Any],
+    suggestions: Mapping[str, list[str]] | None = None,
+    blank: str = "automatic",
+) -> list[Component]:
+    """An input for each option. Numbers are typed as text, so the option model checks them."""
+    inputs: list[Component] = []
+    for field in fields:
+        id_ = {"form": name, "field": field.name}
+        value = values.get(field.name, field.default)
+        choices = list(field.choices) or (suggestions or {}).get(field.name)
+        control: Component
+        if field.type is bool:
+            control = dcc.Checklist({"yes": field.title}, ["yes"] * bool(value), id=id_)
+            inputs.append(html.Div(control, className="field check", title=field.help))
+            continue
+        hint = blank if field.default is None else str(field.default)
+        if choices:
+            control = choice(id_, choices, value, clearable=field.default is None, placeholder=hint)
+        else:
+            control = dcc.Input("" if value is None else str(value), id=id_, placeholder=hint)
+        inputs.append(
+            html.Label([html.Span(field.title), control], className="field", title=field.help)
+        )
+    return inputs
+
+
+def form_state(name: str) -> State:
+    return State({"form": name, "field": ALL}, "value")
+
+
+def form_values(name: str) -> dict[str, Any]:
+    """What the form holds, in a callback with its `form_state`. Blank inputs are left out."""
+    values = {}
+    for group in ctx.states_list:
+        for entry in group if isinstance(group, list) else ():
+            value = entry.get("value")
+            if entry["id"]["form"] == name and value not in (None, ""):
+                values[entry["id"]["field"]] = bool(value) if isinstance(value, list) else value
+    return values
+
+
+def cytoscape(name: str, elements: list[dict[str, Any]], layout_key: str) -> html.Div:
+    """A canvas of positioned elements. Another `layout_key` mounts a new one."""
+    canvas = Cytoscape(
+        id=name,
+        elements=elements,
+        stylesheet=stylesheet(),
+        layout={"name": "preset", "fit": False},
+        autoRefreshLayout=False,
+        autoungrabify=True,
+        autounselectify=True,
+        minZoom=0.15,
+        maxZoom=150,
+        style={"position": "absolute", "inset": 0},
+    )
+    return html.Div(canvas, id={"mount": name, "layout": layout_key}, **{"data-layout": layout_key})  # type: ignore[arg-type]

@@ -1,0 +1,201 @@
+"""The `graph-explorer` command. Heavy imports wait inside the commands, so `--help` is instant."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from explorer.app.settings import ServerOptions
+from explorer.errors import UserError
+from explorer.methods.registry import METHODS, method_named, run_method
+from explorer.options import OptionField, Options
+from explorer.progress import Progress, silent, stage
+from explorer.readers.options import Limits, Narrowing, ReadOptions
+
+INPUT_FIELDS = [field for model in (ReadOptions, Narrowing, Limits) for field in model.described()]
+
+
+def _flag(field: OptionField, remark: str = "") -> click.Option:
+    """Flags default to None and stay text: the option models hold the defaults and the checks."""
+    flag = field.name.replace("_", "-")
+    if field.default is not None and field.default is not False and not remark:
+        remark = f"[default: {field.default}]"
+    help_ = f"{field.help} {remark}"
+    if field.type is bool:
+        return click.Option([f"--{flag}/--no-{flag}"], default=None, help=help_)
+    metavar = "|".join(field.choices) or {int: "N", float: "X"}.get(field.type, "TEXT")
+    return click.Option([f"--{flag}"], metavar=metavar, help=help_)
+
+
+def _method_flags() -> list[click.Option]:
+    users: dict[str, list[tuple[str, OptionField]]] = {}
+    for method in METHODS.values():
+        for field in method.options.described():
+            users.setdefault(field.name, []).append((method.name, field))
+    flags = []
+    for uses in users.values():
+        names = "all methods" if len(uses) == len(METHODS) else ", ".join(n for n, _ in uses)
+        choices = tuple(dict.fromkeys(choice for _, field in uses for choice in field.choices))
+        flags.append(_flag(uses[0][1]._replace(choices=choices), f"[{names}]"))
+    return flags
+
+
+def _with_flags(flags: list[click.Option]) -> Callable[[click.Command], click.Command]:
+    def add(command: click.Command) -> click.Command:
+        command.params += flags + [_flag(field) for field in INPUT_FIELDS]
+        return command
+
+    return add
+
+
+def _take(flags: dict[str, Any], *models: type[Options]) -> dict[str, Any]:
+    """Remove these models' flags, and return the ones that were given."""
+    taken = {name: flags.pop(name) for model in models for name in model.model_fields}
+    return _given(taken)
+
+
+def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from tqdm import tqdm
+
+    from explorer.compiled import announcing_compilation
+
+    shape = "{percentage:3.0f}% |{bar:24}| {elapsed} {desc}"
+    with tqdm(total=1.0, bar_format=shape, leave=False, miniters=0) as bar:
+
+        def show(done: float, step: str) -> None:
+            bar.n = done
+            bar.set_description_str(step, refresh=step != bar.desc)
+            bar.update(0)
+
+        with announcing_compilation(show) as progress:
+            yield progress
+
+
+class _ServeByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*self.commands, "-h", "--help", "--version"):
+            args = ["serve", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_ServeByDefault, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="graph-summary-explorer")
+def commands() -> None:
+    """See what is in a large graph.
+
+    Without a command, `graph-explorer [GRAPH] [--port N] [--no-browser]` serves the app.
+    """
+
+
+@_with_flags([_flag(field) for field in ServerOptions.described()])
+@commands.command()
+@click.argument("graph", required=False)
+def serve(graph: str | None, **flags: Any) -> None:
+    """Serve the app, opening on GRAPH if it is given."""
+    options = ServerOptions.parse(_take(flags, ServerOptions))
+    from explorer.app.server import serve
+
+    serve(options, graph, _given(flags))
+
+
+@_with_flags(_method_flags())
+@commands.command()
+@click.argument("graph")
+@click.option("--method", default="vog", metavar="NAME", help="See `graph-explorer methods`.")
+@click.option(
+    "--out",
+    type=Path,
+    metavar="FILE",
+    help="Write a .json, .csv, .members.csv, .graphml, .selection.graphml, .svg or .html file.",
+)
+@click.option("--rank", type=int, metavar="N", help="The one item whose members --out writes.")
+def summarize(graph: str, method: str, out: Path | None, rank: int | None, **flags: Any) -> None:
+    """Summarize GRAPH, and print the scores and the top of the ranked list."""
+    reading = _take(flags, ReadOptions, Narrowing, Limits)
+    options = _given(flags)
+    method_named(method).options.parse(options)
+    from explorer.readers.load import read
+    from explorer.views.text import printable, summary_text
+
+    if out:
+        from explorer.views import exports
+
+        exports.ending_of(out)
+        inputs = filter(None, [graph, reading.get("nodes"), reading.get("actions")])
+        if any(Path(path).resolve() == out.resolve() for path in inputs):
+            raise UserError(f"{out} is the input. Choose another name for --out.")
+    with _progress_bar() as progress:
+        loaded, report = read(graph, reading, stage(progress, 0, 0.15))
+        summary = run_method(loaded, method, options, stage(progress, 0.15, 1))
+    for skipped in report.skipped:
+        click.echo(printable(skipped.sentence()), err=True)
+    if out:
+        from explorer.views.exports.subject import command_line
+        from explorer.views.study import Study
+
+        used = reading | summary.options | {"seed": summary.seed}
+        item, command = None if rank is None else rank - 1, command_line(graph, method, used)
+        exports.write(exports.Subject(Study(summary), item=item, command=command), out)
+        click.echo(f"Wrote {out}")
+    else:
+        click.echo(summary_text(summary))
+
+
+@_with_flags([])
+@commands.command()
+@click.argument("graph")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def info(graph: str, as_json: bool, **flags: Any) -> None:
+    """Say what was read from GRAPH."""
+    from explorer.readers.load import read
+    from explorer.readers.overview import overview
+
+    loaded, report = read(graph, _given(flags))
+    facts = overview(loaded)
+    if as_json:
+        counts = {"nodes": loaded.node_count, "edges": loaded.edge_count}
+        click.echo(json.dumps(report.model_dump() | counts | {"overview": facts.model_dump()}))
+    else:
+        from explorer.views.text import printable
+
+        click.echo("\n".join(map(printable, report.lines() + facts.lines())))
+
+
+@commands.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def methods(as_json: bool) -> None:
+    """List the methods and their options."""
+    if as_json:
+        click.echo(json.dumps([method.described() for method in METHODS.values()], indent=2))
+        return
+    for question in dict.fromkeys(method.question for method in METHODS.values()):
+        click.secho(question, bold=True)
+        for method in (m for m in METHODS.values() if m.question == question):
+            flags = " ".join(f"--{f.name.replace('_', '-')}" for f in method.options.described())
+            text = f"{method.name:14} {method.purpose} Options: {flags}"
+            click.echo(click.wrap_text(text, 100, "  ", " " * 17))
+
+
+def main() -> None:
+    try:
+        commands.main(prog_name="graph-explorer", standalone_mode=False)
+    except (UserError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else error
+        click.echo(f"Error: {message}", err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)

@@ -1,0 +1,69 @@
+"""Carrying out a task: get its graph, run its methods, and store each result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from explorer.errors import UserError
+from explorer.graph import Graph
+from explorer.jobs.shelf import Shelf
+from explorer.jobs.tasks import Recipe, Source, Task
+from explorer.methods.registry import method_named, run_method
+from explorer.progress import Progress, stage
+from explorer.readers.load import read
+from explorer.readers.narrow import narrow
+from explorer.readers.options import Narrowing, ReadOptions
+from explorer.readers.report import Report
+
+READING_SHARE = 0.2
+
+
+def carry_out(task: Task, shelf: Shelf, limits: Mapping[str, Any], progress: Progress) -> None:
+    """Of several runs, those that do not suit the graph are left out."""
+    start = 0.0 if shelf.has("graphs", task.recipe.key) else READING_SHARE
+    graph, _ = _graph(task.recipe, shelf, limits, stage(progress, 0, start))
+    share = (1 - start) / len(task.runs)
+    for index, (run, key) in enumerate(zip(task.runs, task.keys(), strict=True)):
+        if shelf.has("summaries", key):
+            continue
+        part = stage(progress, start + index * share, start + (index + 1) * share)
+        try:
+            summary = run_method(graph, run.method, run.options, _titled(part, run.method))
+        except UserError:
+            if len(task.runs) == 1:
+                raise
+        else:
+            shelf.add_summary(key, task.recipe.key, run, summary)
+
+
+def read_options(source: Source, shelf: Shelf) -> dict[str, Any]:
+    """The only paths that reach a reader are those of the visitor's own stored files."""
+    tables = {"nodes": source.nodes, "actions": source.actions}
+    paths = {role: key and str(shelf.file(key)) for role, key in tables.items()}
+    return ReadOptions.parse(source.options | paths).model_dump(exclude_defaults=True)
+
+
+def _titled(progress: Progress, method: str) -> Progress:
+    title = method_named(method).title
+    return lambda done, step: progress(done, f"{title}: {step}")
+
+
+def _graph(
+    recipe: Recipe, shelf: Shelf, limits: Mapping[str, Any], progress: Progress
+) -> tuple[Graph, Report]:
+    if shelf.has("graphs", recipe.key):
+        return shelf.graph(recipe.key), shelf.graph_entry(recipe.key).report
+    if recipe.narrowing:
+        whole, report = _graph(recipe.narrowed({}), shelf, limits, progress)
+        graph = narrow(whole, Narrowing.parse(recipe.narrowing))
+    elif recipe.zoom:
+        summary, item = shelf.summary(recipe.zoom.summary), recipe.zoom.item
+        graph = summary.unexplained() if item is None else summary.inside(item)
+        report = shelf.graph_entry(shelf.summary_entry(recipe.zoom.summary).graph).report
+    else:
+        options = read_options(recipe.source, shelf) | dict(limits)
+        graph, report = read(shelf.file(recipe.source.file), options, progress)
+    progress(1.0, "Storing the graph")
+    shelf.add_graph(recipe, graph, report)
+    return graph, report

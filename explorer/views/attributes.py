@@ -1,0 +1,145 @@
+"""What node attributes say of a set of nodes, in colours and in words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import rel_entr
+
+from explorer.graph import Graph
+from explorer.summaries.base import Summary
+from explorer.views import words
+from explorer.views.looks import CATEGORY_COLOURS, OTHER_COLOUR
+from explorer.views.scene import Glyph, Scene
+
+RAMP = np.array([(68, 57, 131), (33, 145, 140), (240, 200, 30)])
+"""Low to high, after viridis."""
+LEAST_EVIDENCE = 4.5
+"""In nats: three standard errors, so that chance is seldom reported as a finding."""
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    title: str
+    column: pa.Array
+
+    @cached_property
+    def coded(self) -> tuple[np.ndarray, list[str], np.ndarray]:
+        """Each node's value as a number, the commonest first and missing last; names; shares."""
+        encoded = self.column.dictionary_encode()
+        codes = np.asarray(encoded.indices.fill_null(len(encoded.dictionary)))
+        counts = np.bincount(codes, minlength=len(encoded.dictionary) + 1)
+        order = np.append(np.argsort(-counts[:-1], kind="stable"), len(counts) - 1)
+        names = [*encoded.dictionary.take(order[:-1]).to_pylist(), "missing"]
+        return np.argsort(order)[codes], names, counts[order] / max(len(codes), 1)
+
+    def key(self) -> list[tuple[str, str]]:
+        _, names, shares = self.coded
+        key = [(c, words.shorten(n)) for c, n in zip(CATEGORY_COLOURS, names[:-1], strict=False)]
+        return key + [(OTHER_COLOUR, "other or missing")] * bool(shares[len(key) :].any())
+
+    def painted(self, glyph: Glyph, nodes: np.ndarray) -> Glyph:
+        codes, names, _ = self.coded
+        colours = [*CATEGORY_COLOURS[: len(names) - 1], OTHER_COLOUR]
+        shares = np.bincount(np.minimum(codes[nodes], len(colours) - 1)) / len(nodes)
+        slices = tuple((c, s) for c, s in zip(colours, shares.tolist(), strict=False) if s)
+        if glyph.node is not None:
+            return replace(glyph, colour=slices[0][0])
+        return replace(glyph, slices=slices)
+
+    def finding(self, nodes: np.ndarray) -> tuple[float, str]:
+        """The most over-represented value, and the evidence for it."""
+        codes, names, overall = self.coded
+        values, counts = np.unique(codes[nodes], return_counts=True)
+        share, usual = counts / len(nodes), overall[values]
+        evidence = len(nodes) * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+        evidence *= (share > usual + 0.1) & (counts >= 3) & (values < len(names) - 1)
+        best = evidence.argmax()
+        return evidence[best] - np.log(len(names)) / 2, (
+            f"{words.percent(share[best])} {words.shorten(names[values[best]], 40)}, "
+            f"against {words.percent(usual[best])} overall"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    title: str
+    column: pa.Array
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return self.column.to_numpy(zero_copy_only=False)
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """The values that are there, ascending."""
+        return np.sort(self.values[np.isfinite(self.values)])
+
+    @cached_property
+    def stops(self) -> np.ndarray:
+        """The ramp's ends and middle. A few extreme values must not flatten it."""
+        low, high = np.quantile(self.known, [0.05, 0.95]) if len(self.known) else (0, 0)
+        return np.linspace(low, high, len(RAMP))
+
+    def _colour(self, value: float) -> str:
+        return "#" + "".join(f"{round(np.interp(value, self.stops, c)):02x}" for c in RAMP.T)
+
+    def _of(self, nodes: np.ndarray) -> np.ndarray:
+        return self.values[nodes][np.isfinite(self.values[nodes])]
+
+    def key(self) -> list[tuple[str, str]]:
+        bounds = zip(("mean ≤ ", "", "≥ "), self.stops, strict=True)
+        return [(self._colour(stop), sign + words.number(stop)) for sign, stop in bounds]
+
+    def painted(self, glyph: Glyph, nodes: np.ndarray) -> Glyph:
+        own = self._of(nodes)
+        return replace(
+            glyph, colour=self._colour(own.mean()) if len(own) else OTHER_COLOUR, shade=1
+        )
+
+    def finding(self, nodes: np.ndarray) -> tuple[float, str]:
+        """The evidence goes by ranks, which one extreme member cannot sway."""
+        own = self._of(nodes)
+        if len(own) < 3:
+            return 0.0, ""
+        places = np.searchsorted(self.known, own) + np.searchsorted(self.known, own, "right")
+        shift = places.mean() / (2 * len(self.known)) - 0.5
+        mine, usual = words.number(own.mean()), words.number(self.known.mean())
+        return 6 * len(own) * shift**2 * (abs(shift) > 0.1), f"mean {mine}, against {usual} overall"
+
+
+Attribute = Categories | Numbers
+
+
+def attributes_of(graph: Graph) -> dict[str, Attribute]:
+    return {
+        title: (Numbers if pa.types.is_floating(column.type) else Categories)(title, column)
+        for title, column in graph.attributes.items()
+    }
+
+
+def coloured(scene: Scene, summary: Summary, attribute: Attribute) -> Scene:
+    """A pie of the members' values on each glyph, or the colour of their mean."""
+
+    def painted(glyph: Glyph) -> Glyph:
+        if glyph.node is not None:
+            return attribute.painted(glyph, np.array([glyph.node]))
+        if glyph.item is None or glyph.opened:
+            return glyph
+        nodes = summary.items.nodes(glyph.item)
+        evidence, sentence = attribute.finding(nodes)
+        tooltip = glyph.tooltip
+        if evidence > LEAST_EVIDENCE:
+            tooltip += f"\n{attribute.title}: {sentence}"
+        return replace(attribute.painted(glyph, nodes), tooltip=tooltip)
+
+    return replace(scene, glyphs=[painted(g) for g in scene.glyphs], colour_key=attribute.key())
+
+
+def over_represented(attributes: dict[str, Attribute], nodes: np.ndarray) -> list[tuple[str, str]]:
+    """(attribute, what stands out), the clearest first."""
+    found = sorted(((*a.finding(nodes), title) for title, a in attributes.items()), reverse=True)
+    return [(title, sentence) for evidence, sentence, title in found if evidence > LEAST_EVIDENCE]

@@ -1,0 +1,82 @@
+"""A summary as files to take away."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+from explorer.errors import UserError
+from explorer.files import replacing
+from explorer.summaries.base import Summary
+from explorer.views.exports.graphml import (
+    selection_graphml,
+    summary_graphml,
+    summary_network,
+    unexplained_graphml,
+)
+from explorer.views.exports.report import figure_svg, notebook_html, report_html
+from explorer.views.exports.subject import Subject
+from explorer.views.exports.tables import members_csv, members_table, ranking_csv, ranking_table
+from explorer.views.study import Study
+
+__all__ = [
+    "WRITERS",
+    "Subject",
+    "cell_html",
+    "ending_of",
+    "members_table",
+    "ranking_table",
+    "save",
+    "summary_network",
+    "write",
+]
+
+
+def summary_json(subject: Subject) -> str:
+    content = subject.summary.to_dict()
+    if notes := subject.notebook.notes:
+        content["annotations"] = [{"index": i, **n.model_dump()} for i, n in sorted(notes.items())]
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+
+
+WRITERS: dict[str, Callable[[Subject], str]] = {
+    "members.csv": members_csv,
+    "selection.graphml": selection_graphml,
+    "unexplained.graphml": unexplained_graphml,
+    "json": summary_json,
+    "csv": ranking_csv,
+    "graphml": summary_graphml,
+    "svg": figure_svg,
+    "html": report_html,
+}
+"""By the ending of the file's name; the longer endings first."""
+
+
+def ending_of(path: Path) -> str:
+    """The format of a file to be written. Callers check it before the work, not after."""
+    if not path.parent.is_dir():
+        raise UserError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    for ending in WRITERS:
+        if f".{path.name.lower()}".endswith(f".{ending}"):
+            return ending
+    endings = ", ".join(f".{ending}" for ending in sorted(WRITERS, key=len))
+    raise UserError(f"Cannot tell the format of {path.name}. End its name in one of: {endings}.")
+
+
+def write(subject: Subject, path: Path) -> None:
+    content = WRITERS[ending_of(path)](subject).encode()
+    try:
+        with replacing(path.resolve()) as file:
+            file.write(content)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def save(summary: Summary, path: str | PathLike[str], rank: int | None = None) -> None:
+    write(Subject(Study(summary), item=None if rank is None else rank - 1), Path(path))
+
+
+def cell_html(summary: Summary) -> str:
+    return notebook_html(Subject(Study(summary)))

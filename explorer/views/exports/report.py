@@ -1,0 +1,67 @@
+"""The figure for a paper, the self-contained report, and a notebook cell."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.methods.registry import method_named
+from explorer.views import findings, ranking, words
+from explorer.views.exports.subject import Subject, command_line
+from explorer.views.html import render
+from explorer.views.svg import scene_svg
+
+LISTED_ROWS = 50
+LISTED_MEMBERS = 300
+
+
+def figure_svg(subject: Subject) -> str:
+    return scene_svg(subject.picture.scene(subject.study, subject.notebook), subject.title)
+
+
+def report_html(subject: Subject) -> str:
+    study, notebook, summary = subject.study, subject.notebook, subject.summary
+    marked = sorted(
+        item
+        for item, note in notebook.notes.items()
+        if note.text or ((note.pinned or note.name) and not note.dismissed)
+    )
+    sections, told = [], set()
+    for heading, items in (
+        ("Pinned and annotated", marked),
+        ("Most surprising, given the degrees", findings.top_items(study, notebook, "surprise")),
+        ("Also at the top of the list", findings.top_items(study, notebook, "rank")),
+    ):
+        sections.append((heading, [_entry(subject, item) for item in items if item not in told]))
+        told.update(items)
+    options = summary.options | {"seed": summary.seed}
+    return render(
+        "report",
+        title=subject.title,
+        summary=summary,
+        remarks=filter(None, [summary.verdict(), *summary.notes]),
+        figure=Markup(figure_svg(subject)),
+        sections=sections,
+        caution=findings.CAUTION,
+        rows=_top_rows(subject, LISTED_ROWS),
+        command=subject.command or command_line(summary.graph.name, summary.method, options),
+        credit=method_named(summary.method).credit,
+    )
+
+
+def notebook_html(subject: Subject) -> str:
+    """What a Jupyter cell shows."""
+    figure, rows = Markup(figure_svg(subject)), _top_rows(subject, 10)
+    return str(render("notebook", summary=subject.summary, figure=figure, rows=rows))
+
+
+def _top_rows(subject: Subject, count: int) -> list[dict[str, Any]]:
+    items = ranking.ranked(subject.study, subject.notebook)[:count]
+    return ranking.rows(subject.summary, subject.notebook, items)
+
+
+def _entry(subject: Subject, item: int) -> tuple[findings.Card, list[str], int]:
+    graph, nodes = subject.summary.graph, subject.summary.items.nodes(item)
+    names = graph.names_of(words.best_known(graph, nodes, LISTED_MEMBERS))
+    return findings.card(subject.study, subject.notebook, item), names, len(nodes)

@@ -1,0 +1,56 @@
+"""What an export is made from."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from explorer.errors import UserError
+from explorer.methods.registry import method_named
+from explorer.summaries.base import Summary
+from explorer.views.notes import Notebook
+from explorer.views.picture import Picture
+from explorer.views.study import Study
+
+
+@dataclass(frozen=True)
+class Subject:
+    study: Study
+    notebook: Notebook = field(default_factory=Notebook)
+    picture: Picture = field(default_factory=Picture)
+    item: int | None = None
+    """The selection, for the exports of one."""
+    command: str | None = None
+    """What reproduces the summary, from callers that know how the graph was read."""
+
+    def __post_init__(self) -> None:
+        count = len(self.summary.items)
+        if self.item is not None and not 0 <= self.item < count:
+            raise UserError(f"There is no rank {self.item + 1}: the summary has {count:,} items.")
+
+    @property
+    def summary(self) -> Summary:
+        return self.study.summary
+
+    @property
+    def title(self) -> str:
+        return f"{self.summary.graph.name}, summarized by {method_named(self.summary.method).title}"
+
+
+def command_line(file: str, method: str, options: Mapping[str, Any]) -> str:
+    """The `summarize` command, quoted for a POSIX shell."""
+    words = ["graph-explorer", "summarize", f"./{file}" if file.startswith("-") else file]
+    return shlex.join([*words, "--method", method, *flags(options)])
+
+
+def flags(options: Mapping[str, Any]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif value is not None:
+            words += [f"--{flag}", str(value)]
+    return words

@@ -1,0 +1,89 @@
+"""Where to look first: the top items, each with a small picture and a plain sentence."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from explorer.summaries.items import Kind
+from explorer.views import svg, words
+from explorer.views.attributes import over_represented
+from explorer.views.looks import LOOKS
+from explorer.views.notes import Note, Notebook
+from explorer.views.opened import contents
+from explorer.views.pictures.common import item_glyph, look_of
+from explorer.views.study import Study
+
+Order = Literal["rank", "surprise"]
+CARD_COUNT = 10
+CAUTION = (
+    "Unusual does not mean guilty. A team, a family or a shared supplier leaves the same marks as "
+    "a conspiracy: take each finding as a place to start asking."
+)
+
+
+class Card(NamedTuple):
+    item: int
+    look: str
+    type: str
+    title: str
+    sentence: str
+    stands_out: list[tuple[str, str]]
+    surprise: float
+    picture: Markup
+    note: Note
+
+
+def top_items(study: Study, notebook: Notebook, order: Order) -> list[int]:
+    """The pinned items, and as many others as make ten."""
+    items = np.arange(len(study.summary.items))
+    if order == "surprise":
+        items = np.argsort(-study.claims.surprise, kind="stable")
+    pinned = [item for item in notebook.pinned if item not in notebook.dismissed]
+    others = items[~np.isin(items, notebook.pinned + notebook.dismissed)]
+    return pinned + others[: max(CARD_COUNT - len(pinned), 0)].tolist()
+
+
+def card(study: Study, notebook: Notebook, item: int) -> Card:
+    summary, look = study.summary, look_of(study.summary, item)
+    return Card(
+        item,
+        look,
+        LOOKS[look].title,
+        notebook.note(item).name or words.describe(summary, item),
+        sentence(study, item),
+        over_represented(study.attributes, summary.items.nodes(item))[:3],
+        float(study.claims.surprise[item]),
+        _thumbnail(study, item),
+        notebook.note(item),
+    )
+
+
+def sentence(study: Study, item: int) -> str:
+    """The item's density, beside what its nodes' degrees would predict."""
+    claims, graph = study.claims, study.graph
+    kind, parts = claims.items.kind(item), claims.items.parts(item)
+    if not claims.cells[item]:
+        return "A single node, in a group of its own."
+    real, chance = words.percent(claims.density[item]), words.percent(claims.expected_density[item])
+    first, last = (
+        words.listing(graph, part) if len(part) == 1 else words.counted(len(part), "node")
+        for part in (parts[0], parts[-1])
+    )
+    if kind == Kind.CHAIN:
+        fact = f"{first} form a line, with {real} of its steps in place"
+    elif len(parts) == 1:
+        fact = f"{first} have {real} of the possible links among them"
+    else:
+        fact = f"{first} and {last} have {real} of the possible links between them"
+    return f"{fact}. Their degrees alone would predict {chance}."
+
+
+def _thumbnail(study: Study, item: int) -> Markup:
+    glyphs, links = contents(study.summary, item_glyph(study.summary, item, 60), {})
+    dots = [replace(glyph, radius=min(1.3 * glyph.radius + 0.4, 4)) for glyph in glyphs[1:]]
+    thin = [replace(link, width=0.9 if len(links) < 60 else 0.4) for link in links]
+    return Markup(f'<svg viewBox="-50 -50 100 100">{svg.drawing(dots, thin, None)}</svg>')

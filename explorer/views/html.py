@@ -1,0 +1,24 @@
+"""HTML from the templates, for the page and the report alike. Every value is escaped."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from explorer.views import svg, words
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("explorer.views"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    counted=words.counted, percent=words.percent, number=words.number, shorten=words.shorten
+)
+_TEMPLATES.globals.update(icon=svg.icon, look_mark=svg.look_mark)
+
+
+def render(template: str, **values: Any) -> Markup:
+    return Markup(_TEMPLATES.get_template(f"{template}.html").render(values))

@@ -1,0 +1,55 @@
+"""The picture that a viewer asked for: framed, with their names, open glyphs and colours."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pydantic import BaseModel, Field
+
+from explorer.views import words
+from explorer.views.attributes import coloured
+from explorer.views.layout import place_labels
+from explorer.views.notes import Notebook
+from explorer.views.opened import open_glyphs
+from explorer.views.pictures import Framing
+from explorer.views.scene import Scene
+from explorer.views.study import Study
+
+
+class Picture(BaseModel):
+    original: bool = False
+    count: int = Field(40, ge=1, le=300)
+    wanted: list[int] = []
+    opened: list[int] = []
+    colour: str | None = None
+    corrections: bool = False
+    by_density: bool = False
+
+    def framing(self, study: Study, notebook: Notebook) -> Framing:
+        wanted = {i for i in (*self.wanted, *notebook.pinned) if 0 <= i < len(study.summary.items)}
+        plain = Framing(self.count, (), notebook.dismissed, self.corrections, self.by_density)
+        # Pinning a glyph that is there already must not lay the picture out again.
+        wanted -= {glyph.item for glyph in study.scene(plain).glyphs}
+        return replace(plain, wanted=tuple(sorted(wanted)))
+
+    def scene(self, study: Study, notebook: Notebook) -> Scene:
+        if self.original:
+            scene = study.hairball
+        else:
+            scene = _renamed(study.scene(self.framing(study, notebook)), notebook)
+            scene = open_glyphs(scene, study.summary, self.opened)
+        if self.colour in study.attributes:
+            scene = coloured(scene, study.summary, study.attributes[self.colour])
+        return scene
+
+
+def _renamed(scene: Scene, notebook: Notebook) -> Scene:
+    names = {item: note.name for item, note in notebook.notes.items() if note.name}
+    if not names:
+        return scene
+    glyphs = [
+        replace(g, label=words.shorten(names[g.item], 22)) if g.item in names else g
+        for g in scene.glyphs
+    ]
+    glyphs.sort(key=lambda glyph: glyph.item not in names)
+    return replace(scene, glyphs=place_labels(glyphs))

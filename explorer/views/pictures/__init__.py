@@ -1,0 +1,25 @@
+"""A scene for each result shape."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from explorer.summaries.base import Summary
+from explorer.views.pictures.common import Framing
+from explorer.views.pictures.reduced import reduced_scene
+from explorer.views.pictures.structures import structure_scene
+from explorer.views.pictures.supernodes import supernode_scene
+from explorer.views.scene import Scene
+
+__all__ = ["Framing", "scene_of"]
+
+_SCENES: dict[str, Callable[[Any, Framing], Scene]] = {
+    "structures": structure_scene,
+    "reduced": reduced_scene,
+    "supernodes": supernode_scene,
+}
+
+
+def scene_of(summary: Summary, framing: Framing | None = None) -> Scene:
+    return _SCENES[summary.SHAPE](summary, framing or Framing())

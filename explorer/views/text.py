@@ -1,0 +1,49 @@
+"""A summary as plain text, for a terminal."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from explorer.methods.registry import method_named
+from explorer.summaries.base import Summary
+from explorer.views import words
+
+
+def printable(text: str) -> str:
+    """Names must not carry control sequences to the terminal."""
+    return "".join(c if c.isprintable() else "\ufffd" for c in text)
+
+
+def summary_text(summary: Summary, top: int = 10) -> str:
+    graph = summary.graph
+    size = f"{words.counted(graph.node_count, 'node')}, {words.counted(graph.edge_count, 'edge')}"
+    lines = [f"{method_named(summary.method).title} of {graph.name} ({size})", *graph.narrowing]
+    lines.append(" · ".join(f"{score.value} {score.label}" for score in summary.headlines()))
+    lines += [*filter(None, [summary.verdict()]), *summary.notes, ""]
+    width = max(map(len, summary.metrics))
+    for name, value in summary.metrics.items():
+        lines.append(
+            f"  {name:{width}}  {value:.6g}"
+            if abs(value) < 1e6
+            else f"  {name:{width}}  {value:.0f}"
+        )
+    shown = np.arange(min(top, len(summary.items)))
+    if len(shown):
+        lines += ["", *_ranked_rows(summary, shown)]
+    if len(shown) < len(summary.items):
+        lines.append(f"and {len(summary.items) - len(shown):,} more")
+    return "\n".join(map(printable, lines))
+
+
+def _ranked_rows(summary: Summary, shown: np.ndarray) -> list[str]:
+    columns = [["#", *map(str, shown + 1)], ["Type", *(summary.items.kind(i).title for i in shown)]]
+    columns += [
+        [c.title, *(words.cell(value, c) for value in summary.columns[c.key][shown])]
+        for c in summary.COLUMNS
+    ]
+    padded = [
+        [(cell.ljust if i == 1 else cell.rjust)(max(map(len, column))) for cell in column]
+        for i, column in enumerate(columns)
+    ]
+    padded.append(["Description", *words.descriptions(summary, shown)])
+    return ["  ".join(row) for row in zip(*padded, strict=True)]

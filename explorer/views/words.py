@@ -1,0 +1,118 @@
+"""Items and numbers in plain words, using the user's own names."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+import numpy as np
+
+from explorer.graph import Graph
+from explorer.summaries.base import Column, Summary
+from explorer.summaries.items import Kind
+
+NAMED = 2
+"""How many of a group's members a description names."""
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Never 0% for some, nor 100% for nearly all."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def number(value: float) -> str:
+    if not np.isfinite(value):
+        return "∞"
+    return f"{value:,.0f}" if abs(value) >= 100 or value == round(value) else f"{value:.3g}"
+
+
+def cell(value: float, column: Column) -> str:
+    if column.style == "share":
+        return percent(value)
+    return number(value) if column.style == "decimal" else f"{value:,.0f}"
+
+
+def shorten(text: str, length: int = 18) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def best_known(graph: Graph, nodes: np.ndarray, count: int) -> np.ndarray:
+    """Those of the nodes that have the most links."""
+    return nodes[np.argsort(-graph.degrees[nodes], kind="stable")[:count]]
+
+
+def listing(graph: Graph, nodes: np.ndarray) -> str:
+    """Such as "Valjean, Marius and 8 others"."""
+    return _listing(graph.names_of(best_known(graph, nodes, NAMED + 1)), len(nodes), NAMED)
+
+
+def describe(summary: Summary, item: int) -> str:
+    """One line, such as "Valjean and 36 neighbours"."""
+    return descriptions(summary, np.array([item]))[0]
+
+
+def descriptions(summary: Summary, chosen: np.ndarray) -> list[str]:
+    graph, items = summary.graph, summary.items.take(chosen)
+    bounds = np.append(np.column_stack([items.starts[:-1], items.splits]), len(items.members))
+    sizes = np.diff(bounds)
+    part = np.repeat(np.arange(len(sizes)), sizes)
+    by_fame = items.members[np.lexsort((-graph.degrees[items.members], part))]
+    leading = by_fame[np.arange(len(part)) - bounds[part] <= NAMED]
+    names = iter(graph.names_of(leading))
+    parts = iter([(list(islice(names, min(size, NAMED + 1))), size) for size in sizes.tolist()])
+    lines = []
+    for item, (first, count), (second, other_count) in zip(
+        range(len(items)), parts, parts, strict=True
+    ):
+        head = _listing(first, count, NAMED)
+        match items.kinds[item]:
+            case Kind.STAR:
+                lines.append(f"{head} and {counted(other_count, 'neighbour')}")
+            case Kind.FAN:
+                lines.append(f"{counted(other_count, 'node')} linked only to {head}")
+            case Kind.CONNECTOR:
+                lines.append(f"{counted(other_count, 'node')} joining {head}")
+            case Kind.CHAIN:
+                start, end = (shorten(n, 40) for n in graph.names_of(items.nodes(item)[[0, -1]]))
+                lines.append(f"{start} to {end} in {counted(count - 1, 'step')}")
+            case _ if other_count:
+                lines.append(f"{_listing(first, count, 1)} × {_listing(second, other_count, 1)}")
+            case _:
+                lines.append(head)
+    return lines
+
+
+def _listing(best: list[str], total: int, named: int) -> str:
+    names = [shorten(name, 40) for name in best[: total if total <= named + 1 else named]]
+    if len(names) < total:
+        names.append(counted(total - len(names), "other"))
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def short_label(summary: Summary, item: int) -> str:
+    """What stands under a glyph: its hub or best-known member, and how many more there are."""
+    graph, items = summary.graph, summary.items
+    parts = items.parts(item)
+    if items.kind(item) in (Kind.FAN, Kind.CONNECTOR):
+        parts = parts[1:]
+    more = sum(map(len, parts)) - 1
+    name = shorten(graph.names_of(best_known(graph, min(parts, key=len), 1))[0], 14)
+    return f"{name} +{more:,}" if more else name
+
+
+def part_titles(summary: Summary, item: int) -> tuple[str, ...]:
+    """The role of a node in each part."""
+    roles = {
+        Kind.STAR: ("hub", "spoke"),
+        Kind.FAN: ("head", "leaf"),
+        Kind.CONNECTOR: ("anchor", "span"),
+    }
+    items = summary.items
+    two_parts = items.splits[item] < items.starts[item + 1]
+    return roles.get(items.kind(item), ("left side", "right side") if two_parts else ("member",))
