@@ -85,7 +85,7 @@ function styleByZoom(cy) {
     .selector("edge.chosen")
     .style({ "line-opacity": 0.95 })
     .selector(".dimmed")
-    .style({ opacity: 0.3 })
+    .style({ opacity: 0.45 })
     .update();
 }
 

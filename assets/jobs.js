@@ -19,6 +19,8 @@ function showMessage(message) {
   byId("message-box").toggleAttribute("data-lasting", Boolean(message?.lasting));
   byId("message-text").textContent = message?.text ?? "";
   byId("message-fix").hidden = !message?.fixable;
+  byId("message-sample").hidden = !message?.sample;
+  byId("message-sample").dataset.value = JSON.stringify(message?.sample ?? {});
 }
 
 function showProgress(step, done) {
@@ -65,7 +67,8 @@ async function followJob(job) {
   if (status.state === "cancelled") return;
   const fixable = status.state === "failed" && Boolean(job.source);
   if (fixable) put("draft", job.source);
-  showMessage({ text: status.step, fixable });
+  const sample = status.step.includes("The sample “") && { key: job.sample, method: job.method };
+  showMessage({ text: status.step, fixable, sample });
 }
 
 /** Stream files to the server. `files` maps a role (file, nodes, actions) to a File. */

@@ -11,6 +11,7 @@ from dash.exceptions import PreventUpdate
 
 from explorer.app import site
 from explorer.jobs.tasks import Recipe, Run, Task
+from explorer.methods.registry import method_named
 from explorer.views.study import Study
 
 Value = TypeVar("Value")
@@ -69,6 +70,8 @@ def start(recipe: Recipe, runs: list[Run], then: Mapping[str, Any] | None = None
         "id": site.site().queue.submit(shelf, task).id,
         "view": {"graph": recipe.key, "summary": keys[0], **(then or {})},
         "source": recipe.source.model_dump() if reads_file else None,
+        "method": runs[0].method,
+        "sample": method_named(runs[0].method).sample,
     }
     set_props("job", {"data": job})
 

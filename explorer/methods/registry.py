@@ -7,10 +7,11 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from explorer.errors import UserError
+from explorer.errors import MissingInputError, UserError
 from explorer.methods import motifs, supernodes, vog
 from explorer.methods.spec import Method
 from explorer.progress import Progress, silent
+from explorer.samples import samples
 
 if TYPE_CHECKING:
     from explorer.graph import Graph
@@ -31,7 +32,11 @@ def run_method(
     """Check the options, run the method, and record both in the summary."""
     method = method_named(name)
     parsed = method.options.parse(options)
-    summary: Summary = resolve_name(method.function)(graph, parsed, progress)
+    try:
+        summary: Summary = resolve_name(method.function)(graph, parsed, progress)
+    except MissingInputError as error:
+        sample = samples()[method.sample]
+        raise MissingInputError(f"{error} The sample “{sample.title}” has what it needs.") from None
     progress(1.0, "Done")
     # A method reports in `summary.options` what it chose for the options that were left open.
     recorded = parsed.model_dump(exclude={"seed"}) | summary.options

@@ -33,6 +33,13 @@ class Question(StrEnum):
     STRUCTURES = "What shapes is it made of?"
     READABLE = "Can the drawing be simpler?"
     GROUPS = "Which nodes are alike?"
+    CLUSTERINGS = "Which clustering explains my graph best?"
+    PLACES = "Can every node get exactly one place?"
+    EXACT = "Can it be smaller and still exact?"
+    KINDS = "How do these kinds of node relate?"
+    PATTERNS = "Which labelled pattern repeats?"
+    NODE = "What is typical or rare about this node?"
+    INFLUENCE = "How does influence flow?"
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,8 @@ class Method:
     options: type[MethodOptions]
     function: str
     """`module:name` of a pure `(graph, options, progress) -> Summary`, imported on first use."""
+    sample: str = "les-miserables"
+    """The sample that shows it off, which is offered when a graph lacks what the method needs."""
 
     def described(self) -> dict[str, Any]:
         """As `graph-explorer methods --json` prints it."""

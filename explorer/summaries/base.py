@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from os import PathLike
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -38,6 +38,17 @@ class Headline(NamedTuple):
     help: str
 
 
+class Exhibit(TypedDict):
+    """A table of a method's own, such as a comparison that it made. It is shown with the scores."""
+
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[list[str | float]]
+    plot: NotRequired[bool]
+    """Whether to draw it as lines, with the first column across and the caption up."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Summary(ABC):
     """Ranked items of a graph, with their scores.
@@ -57,6 +68,9 @@ class Summary(ABC):
     metrics: dict[str, float]
     notes: tuple[str, ...] = ()
     """What the user should know of this run, such as a search bound that was reached."""
+    titles: tuple[str, ...] = ()
+    """A name for each item, from a method that has better ones than its members' names."""
+    exhibits: tuple[Exhibit, ...] = ()
     method: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
@@ -110,6 +124,7 @@ class Summary(ABC):
             },
             "metrics": self.metrics,
             "notes": list(self.notes),
+            **{name: list(own) for name in ("titles", "exhibits") if (own := getattr(self, name))},
             **self.shape_fields(),
         }
 

@@ -93,8 +93,8 @@ def _strongest_superedges(summary: Any) -> Claims:
     best = strength == strongest[group]
     partner, densities = np.arange(count), summary.columns["density"].copy()
     partner[group[best]], densities[group[best]] = other[best], both[best]
-    # Thousands of groups may share one huge partner; its members would be listed for each.
-    huge = sizes[partner] > np.maximum(20 * sizes, 200)
+    # Thousands of groups may share one huge partner; only the best ranked list its members.
+    huge = sizes[partner] > np.maximum(20 * sizes, 2_000_000 / np.arange(1, count + 1) ** 1.2)
     partner[huge], densities[huge] = np.flatnonzero(huge), summary.columns["density"][huge]
 
     wanted = np.column_stack([np.ones(count, bool), partner != np.arange(count)])

@@ -9,6 +9,7 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.graph import Graph
+from explorer.methods.registry import METHODS
 from explorer.summaries.items import Items, Kind
 from explorer.views import findings, ranking, svg, words
 from explorer.views.html import render
@@ -124,6 +125,7 @@ def node_evidence(study: Study, notebook: Notebook, node: int) -> Markup:
         id=graph.ids_of([node])[0],
         attributes={t: _attribute_text(c[node].as_py()) for t, c in graph.attributes.items()},
         noun=summary.NOUN,
+        methods=[m for m in METHODS.values() if "node" in m.options.model_fields],
         held=held,
         held_count=len(places),
         degree=int(graph.degrees[node]),

@@ -15,7 +15,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    counted=words.counted, percent=words.percent, number=words.number, shorten=words.shorten
+    counted=words.counted,
+    percent=words.percent,
+    number=words.number,
+    shorten=words.shorten,
+    exhibit_rows=words.exhibit_rows,
 )
 _TEMPLATES.globals.update(icon=svg.icon, look_mark=svg.look_mark)
 

@@ -63,7 +63,8 @@ _BOX = _rounded_box(0.76, 0.76, 0.2)
 _LEFT, _RIGHT = ([(x, y) for y in (-0.44, 0.0, 0.44)] for x in (-0.42, 0.42))
 _K33 = list(product(_LEFT, _RIGHT))
 _BEADS = [(-0.66, 0.12), (-0.22, -0.12), (0.22, 0.12), (0.66, -0.12)]
-_CROSS = [0.45, 0.92, 0.99, 1.0, 0.99, 0.92]
+_ARM = [0.3 - 0.3j, *(0.7 + 0.3 * np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 7)))]
+_CROSS = [z * np.exp(1j * np.pi * (0.25 + quarter / 2)) for quarter in range(4) for z in _ARM]
 
 LOOKS = {
     "clique": Look("Clique", "Everyone is linked to everyone.", "#0072b2", _HEXAGON,
@@ -83,7 +84,7 @@ LOOKS = {
     "connector": Look("Connector", "Nodes that link the same anchors, and nothing else.",
                       "#009e73", _flat(_ring([0.72, 0.46, 1.0, 0.46] * 2))),
     "clique_motif": Look("Clique", "Everyone is linked to everyone.", "#0072b2",
-                         _flat(_ring(_CROSS * 4))),
+                         _flat((z.real, z.imag) for z in _CROSS)),
     "supernode": Look("Supernode", "Nodes with similar links; darker is denser inside.", "#6b5bd2"),
     "node": Look("Node", "A single node.", "#7d8799"),
 }  # fmt: skip

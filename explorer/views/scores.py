@@ -6,11 +6,12 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.summaries import errors, queries, spectra
-from explorer.summaries.base import Summary
+from explorer.summaries.base import Exhibit, Summary
 from explorer.summaries.supernodes import SupernodeSummary
 from explorer.views import charts, replay, words
 from explorer.views.charts import Figure
 from explorer.views.html import render
+from explorer.views.looks import CATEGORY_COLOURS
 
 CHART_POINTS = 600
 DECODINGS = {"stored": "As stored", "uniform": "Uniform", "degree": "Degree-preserving"}
@@ -52,6 +53,15 @@ def savings_chart(summary: Summary) -> tuple[str, Figure] | None:
     )
     title = f"Cumulative {column.title.lower()}, by rank"
     return title, charts.figure([line], charts.axes("Rank", column.title))
+
+
+def exhibit_chart(exhibit: Exhibit) -> Figure:
+    (across, *names), (x, *lines) = exhibit["header"], zip(*exhibit["rows"], strict=True)
+    traces = [
+        charts.series(x, y, colour, name=charts.text(name, 60))
+        for name, y, colour in zip(names, lines, CATEGORY_COLOURS, strict=False)
+    ]
+    return charts.figure(traces, charts.axes(charts.text(across, 60), exhibit["caption"]))
 
 
 def metric_table(summary: Summary) -> Markup:

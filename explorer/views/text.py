@@ -6,7 +6,8 @@ import numpy as np
 
 from explorer.methods.registry import method_named
 from explorer.summaries.base import Summary
-from explorer.views import words
+from explorer.views import ranking, words
+from explorer.views.notes import Notebook
 
 
 def printable(text: str) -> str:
@@ -32,18 +33,24 @@ def summary_text(summary: Summary, top: int = 10) -> str:
         lines += ["", *_ranked_rows(summary, shown)]
     if len(shown) < len(summary.items):
         lines.append(f"and {len(summary.items) - len(shown):,} more")
+    for exhibit in summary.exhibits:
+        rows = [exhibit["header"], *words.exhibit_rows(exhibit)]
+        lines += ["", exhibit["title"], exhibit["caption"], *_aligned(rows, left={0})]
     return "\n".join(map(printable, lines))
 
 
 def _ranked_rows(summary: Summary, shown: np.ndarray) -> list[str]:
-    columns = [["#", *map(str, shown + 1)], ["Type", *(summary.items.kind(i).title for i in shown)]]
-    columns += [
-        [c.title, *(words.cell(value, c) for value in summary.columns[c.key][shown])]
-        for c in summary.COLUMNS
+    header = ["#", "Type", *(column.title for column in summary.COLUMNS), "Description"]
+    rows = [
+        [str(row["rank"]), row["type"], *(row[c.key] for c in summary.COLUMNS), row["description"]]
+        for row in ranking.rows(summary, Notebook(), shown)
     ]
-    padded = [
-        [(cell.ljust if i == 1 else cell.rjust)(max(map(len, column))) for cell in column]
-        for i, column in enumerate(columns)
+    return _aligned([header, *rows], left={1, len(header) - 1})
+
+
+def _aligned(rows: list[list[str]], left: set[int]) -> list[str]:
+    columns = [
+        [(cell.ljust if i in left else cell.rjust)(max(map(len, column))) for cell in column]
+        for i, column in enumerate(zip(*rows, strict=True))
     ]
-    padded.append(["Description", *words.descriptions(summary, shown)])
-    return ["  ".join(row) for row in zip(*padded, strict=True)]
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from explorer.graph import Graph
-from explorer.summaries.base import Column, Summary
+from explorer.summaries.base import Column, Exhibit, Summary
 from explorer.summaries.items import Kind
 
 NAMED = 2
@@ -37,6 +37,10 @@ def cell(value: float, column: Column) -> str:
     return number(value) if column.style == "decimal" else f"{value:,.0f}"
 
 
+def exhibit_rows(exhibit: Exhibit) -> list[list[str]]:
+    return [[v if isinstance(v, str) else number(v) for v in row] for row in exhibit["rows"]]
+
+
 def shorten(text: str, length: int = 18) -> str:
     text = " ".join(text.split())
     return text if len(text) <= length else text[: length - 1] + "…"
@@ -58,6 +62,8 @@ def describe(summary: Summary, item: int) -> str:
 
 
 def descriptions(summary: Summary, chosen: np.ndarray) -> list[str]:
+    if summary.titles:
+        return [summary.titles[item] for item in chosen]
     graph, items = summary.graph, summary.items.take(chosen)
     bounds = np.append(np.column_stack([items.starts[:-1], items.splits]), len(items.members))
     sizes = np.diff(bounds)
@@ -97,6 +103,8 @@ def _listing(best: list[str], total: int, named: int) -> str:
 
 def short_label(summary: Summary, item: int) -> str:
     """What stands under a glyph: its hub or best-known member, and how many more there are."""
+    if summary.titles:
+        return shorten(summary.titles[item], 24)
     graph, items = summary.graph, summary.items
     parts = items.parts(item)
     if items.kind(item) in (Kind.FAN, Kind.CONNECTOR):

@@ -15,6 +15,7 @@ from explorer.methods.registry import METHODS, method_named
 from explorer.methods.spec import Question, SearchOptions
 
 FIRST_QUESTIONS = 3
+FIRST_OPTIONS = 2
 
 
 def layout() -> html.Section:
@@ -29,7 +30,7 @@ def layout() -> html.Section:
             *first,
             *more * bool(others),
             html.Div(id="method-form", **{"data-submit": "run"}),  # type: ignore[arg-type]
-            button("Summarize", id="run", className="primary wide"),
+            html.Div(button("Summarize", id="run", className="primary wide"), className="run"),
         ]
     )
 
@@ -52,14 +53,16 @@ def _group(question: Question) -> html.Div | None:
 def _form(name: str, values: Mapping[str, Any]) -> list[Any]:
     method = method_named(name)
     fields = method.options.described()
-    common = [field for field in fields if field.name in SearchOptions.model_fields]
-    own = [field for field in fields if field not in common]
+    first = [field for field in fields if field.name not in SearchOptions.model_fields][
+        :FIRST_OPTIONS
+    ]
+    others = [field for field in fields if field not in first]
     return [
         html.P(method.purpose, className="purpose"),
-        *form("method", own, values),
+        *form("method", first, values),
         html.Details(
-            [html.Summary("More"), *form("method", common, values), html.P(method.credit)],
-            open=any(values.get(field.name, field.default) != field.default for field in common),
+            [html.Summary("More options"), *form("method", others, values), html.P(method.credit)],
+            open=any(values.get(field.name, field.default) != field.default for field in others),
         ),
     ]
 
@@ -76,7 +79,8 @@ def register(app: Dash) -> None:
     )
     def show_form(shown: str | None, request: dict[str, Any] | None) -> tuple[str, list[Any]]:
         if ctx.triggered_id == "method-request":
-            return need(request)["name"], _form(need(request)["name"], {})
+            name = need(request)["name"]
+            return name, _form(name, need(request).get("options", {}))
         entry = site.shelf().summary_entry(need(shown))
         return entry.method, _form(entry.method, entry.options)
 
@@ -85,7 +89,7 @@ def register(app: Dash) -> None:
     )
     def run_with_defaults(request: dict[str, Any], shown: str | None) -> None:
         recipe = site.graph_entry_of(need(shown)).recipe
-        state.start(recipe, [Run(method=request["name"])])
+        state.start(recipe, [Run(method=request["name"], options=request.get("options", {}))])
 
     @app.callback(
         Input("run", "n_clicks"),

@@ -19,7 +19,7 @@ GRID = {
     "rowHeight": 44,
     "headerHeight": 38,
     "cacheBlockSize": ROWS_AT_ONCE,
-    "infiniteInitialRowCount": 0,
+    "suppressOverlays": ["noRows", "noMatchingRows"],
     "animateRows": False,
     "suppressMovableColumns": True,
     "suppressHorizontalScroll": True,
@@ -66,11 +66,12 @@ def _columns(summary: Summary) -> list[dict[str, Any]]:
             "headerName": column.title,
             "headerTooltip": column.help,
             "type": "rightAligned",
-            "width": max(48, 12 + 6.2 * max(map(len, column.title.split()))),
+            "width": max(48, 14 + 6.3 * max(map(len, column.title.split()))),
             "sortingOrder": ["desc", "asc", None],
         }
         for column in summary.COLUMNS
     ]
+    one_type = summary.SHAPE == "supernodes"
     digits = len(str(len(summary.items)))
     return [
         {
@@ -79,7 +80,7 @@ def _columns(summary: Summary) -> list[dict[str, Any]]:
             "type": "rightAligned",
             "width": 14 + 7 * max(digits, 2),
         },
-        {"field": "type", "width": 36, "cellRenderer": "TypeIcon"},
+        {"field": "type", "width": 36, "cellRenderer": "TypeIcon", "hide": one_type},
         {
             "field": "description",
             "headerName": summary.NOUN.capitalize(),

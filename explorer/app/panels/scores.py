@@ -87,6 +87,8 @@ def register(app: Dash) -> None:
                 ("Original against reconstructed degrees", scores.degree_chart(supernodes), 300),
                 ("Densities between the top supernodes", scores.block_heat_map(supernodes), 560),
             ]
+        plotted = [exhibit for exhibit in summary.exhibits if "plot" in exhibit and exhibit["rows"]]
+        charts = [(e["title"], scores.exhibit_chart(e), 320) for e in plotted] + charts
         facts = render(
             "scores",
             summary=summary,

@@ -19,6 +19,7 @@ def layout() -> html.Div:
         [
             html.P(id="message-text"),
             button("Choose how to read it", id="message-fix", data_tab="data"),
+            button("Open that sample", id="message-sample", send="sample-request"),
             button("×", id="message-close", className="close", aria_label="Close the message"),
         ],
         id="message-box",

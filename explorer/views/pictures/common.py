@@ -47,6 +47,8 @@ def item_glyph(summary: Summary, item: int, radius: float) -> Glyph:
     facts = (f"{c.title}: {words.cell(summary.columns[c.key][item], c)}" for c in summary.COLUMNS)
     lines = [f"#{item + 1} {LOOKS[look].title}", words.describe(summary, item), " · ".join(facts)]
     shade = float(summary.columns["density"][item]) if "density" in summary.columns else 1.0
+    if summary.items.sizes[item] == 1:
+        shade = 1.0  # one node has no pairs to be sparse
     label = words.short_label(summary, item)
     return Glyph(
         item_id(item), look, float(radius), label, "\n".join(lines), item=item, shade=shade

@@ -49,8 +49,10 @@ def reduced_scene(summary: ReducedSummary, framing: Framing) -> Scene:
     glyphs = [item_glyph(summary, i, r) for i, r in zip(motifs.tolist(), radii, strict=True)]
     glyphs += node_glyphs(graph, nodes, 4.5 if len(nodes) < 100 else 3.5)
     weights = sp.triu(member[bodies] @ graph.adjacency @ member[bodies].T, 1).tocoo()
-    links = _links(glyphs, np.column_stack(weights.coords), weights.data)
-    glyphs = arrange(glyphs, links, labelled=min(len(motifs), 20), evenness=0.35)
+    # In a part of a large graph everything is linked to the few hubs, which says nothing.
+    limit = LINK_LIMIT if len(nodes) == loose.sum() else 2 * len(glyphs)
+    links = _links(glyphs, np.column_stack(weights.coords), weights.data, limit)
+    glyphs = arrange(glyphs, links, labelled=min(len(motifs), 40), evenness=0.6)
 
     by_body = dict(zip(bodies.tolist(), glyphs, strict=True))
     fans = [i for i in motifs.tolist() if summary.items.kind(i) == Kind.FAN]
@@ -79,15 +81,15 @@ def _choose(
     # Nodes that join several of these bodies say most about how the picture hangs together.
     touched = np.bincount((member[core] @ graph.adjacency).indices, minlength=graph.node_count)
     loose = np.flatnonzero((summary.glyph_of < 0) & (touched >= min(len(core), 2)))
-    near = loose[np.lexsort((-graph.degrees[loose], -touched[loose]))[: framing.count]]
+    near = loose[np.lexsort((-graph.degrees[loose], -touched[loose]))[: framing.count // 2]]
     return np.union1d(core, near + motif_count)
 
 
-def _links(glyphs: list[Glyph], pairs: np.ndarray, counts: np.ndarray) -> list[Link]:
-    if len(pairs) > LINK_LIMIT:
+def _links(glyphs: list[Glyph], pairs: np.ndarray, counts: np.ndarray, limit: int) -> list[Link]:
+    if len(pairs) > limit:
         busy = np.bincount(pairs.ravel(), counts.repeat(2))
         strength = counts / np.sqrt(busy[pairs].prod(1))
-        kept = strongest_pairs(pairs, strength, max(LINK_LIMIT // len(glyphs) // 2, 2))
+        kept = strongest_pairs(pairs, strength, max(limit // len(glyphs) // 2, 2))
         pairs, counts = pairs[kept], counts[kept]
     widths = line_widths(counts - 1, 4)
     return [
