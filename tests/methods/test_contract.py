@@ -40,7 +40,7 @@ def checked_run(graph, name, **options):
     summary = run_method(graph, name, options, lambda done, step: reports.append((done, step)))
 
     shares = [done for done, _ in reports]
-    assert shares == sorted(shares)
+    assert (np.diff(shares) > -1e-12).all()  # stages meet only to within rounding
     assert shares[0] >= 0
     assert shares[-1] == 1
     assert all(step for _, step in reports)
