@@ -60,7 +60,7 @@ def _core(graph: Graph, k: int) -> np.ndarray:
     leaving = np.flatnonzero(degrees < k).tolist()
     while leaving:
         if len(leaving) < _FEW_NODES:  # a long chain peels one node at a time
-            touched, lost = graph.neighbours(leaving.pop()), 1
+            touched, lost = graph.neighbours(leaving.pop()), np.ones(1, int)
         else:
             touched, lost = np.unique(graph.adjacency[leaving].indices, return_counts=True)
             leaving = []

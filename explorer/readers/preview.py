@@ -8,6 +8,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from explorer.errors import UserError
+from explorer.readers.context import Context
+from explorer.readers.edge_list import choose_roles
+from explorer.readers.files import as_utf8, open_file
+from explorer.readers.formats import TABLES, read_binary_table, read_text_table, text_format
+from explorer.readers.grid import Grid
+from explorer.readers.layouts import find_layout
+from explorer.readers.options import split_options
+from explorer.readers.table import Table, without_margin
+
+_ROWS, _COLUMNS, _CHARACTERS = 8, 30, 200
+_HEAD_BYTES = 1 << 20
+
 
 class Preview(BaseModel):
     columns: list[str] = []
@@ -24,8 +37,43 @@ class Preview(BaseModel):
 
 
 def preview(path: str | Path, options: Mapping[str, Any]) -> Preview | None:
-    """None for a format that is no table."""
-    rows = [line.replace(",", " ").split()[:2] for line in Path(path).read_text().splitlines()[:8]]
-    return Preview(
-        columns=["column 1", "column 2"], rows=rows, source="column 1", target="column 2"
-    )
+    """None for a format that is no table. A matrix or an adjacency list has rows, but no source
+    or target. A file that cannot be opened at all raises `UserError`."""
+    reading, _, limits = split_options(options)
+    context = Context(Path(path).name, reading, limits, head_bytes=_HEAD_BYTES)
+    shown = Preview()
+    try:
+        if (grid := _first_rows(Path(path), context)) is None:
+            return None
+        _show(shown, Table(grid, grid.names))
+        layout = find_layout(grid, context)
+        if isinstance(layout, Table):
+            _show(shown, layout)
+            for role, index in choose_roles(layout, context)._asdict().items():
+                setattr(shown, role, None if index is None else layout.names[index])
+    except UserError as error:
+        if not shown.rows and not context.sheets:
+            raise
+        shown.problem = str(error)
+    shown.sheets, shown.sheet = context.sheets, context.sheet
+    return shown
+
+
+def _first_rows(path: Path, context: Context) -> Grid | None:
+    content = open_file(path, context)
+    if content.kind != "text":
+        return without_margin(read_binary_table(content, context), context)
+    text = as_utf8(content.data, context)
+    format = text_format(content.name, text, context)
+    if format not in (None, *TABLES):
+        return None
+    if len(content.data) > _HEAD_BYTES // 2 and text.count(b'"') % 2:
+        text = text[: text.rfind(b"\n", 0, text.rfind(b'"')) + 1]  # cut inside a quoted cell
+    return without_margin(read_text_table(text, format, context), context)
+
+
+def _show(shown: Preview, table: Table) -> None:
+    shown.columns = table.names[:_COLUMNS]
+    width = len(shown.columns)
+    rows = ((row + [""] * width)[:width] for row in table.body.sample[:_ROWS])
+    shown.rows = [[cell[:_CHARACTERS] for cell in row] for row in rows]

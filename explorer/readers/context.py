@@ -1,0 +1,58 @@
+"""What every reader is handed: the options, the limits, and somewhere to say what it left out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from explorer.errors import UserError
+from explorer.progress import Progress, silent
+from explorer.readers.options import Limits, ReadOptions
+from explorer.readers.report import EXAMPLES, Skipped
+
+
+@dataclass
+class Context:
+    """One reading of one file."""
+
+    name: str
+    options: ReadOptions
+    limits: Limits
+    progress: Progress = silent
+    head_bytes: int | None = None
+    """Set for a preview, which reads no more of a text file than this."""
+    unit: str = "line"
+    """What the numbers in messages count."""
+    sheets: list[str] = field(default_factory=list)
+    sheet: str | None = None
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def beside(self, name: str) -> Context:
+        """The context of a node table or action log. The graph's layout says nothing of theirs."""
+        shared = ("encoding", "decimal", "node_id", "action_columns", "date_order")
+        options = ReadOptions(**{key: getattr(self.options, key) for key in shared})
+        return Context(name, options, self.limits, notes=self.notes)
+
+    def error(self, cause: str, line: int | np.integer | None = None) -> UserError:
+        where = "" if line is None else f", {self.unit} {line}"
+        return UserError(f"{self.name}{where}: {cause}")
+
+    def limit(self, name: str, amount: float, finding: str) -> None:
+        self.limits.check(name, amount, f"{self.name}: {finding}")
+
+    def limit_size(self, nodes: int = 0, edges: int = 0) -> None:
+        self.limit("max_nodes", nodes, f"it has {nodes:,} nodes")
+        self.limit("max_edges", edges, f"it has {edges:,} edges or rows")
+
+    def limit_nesting(self, depth: int) -> None:
+        self.limit("max_nesting", depth, f"it is nested {depth:,} levels deep")
+
+    def skip(self, reason: str, lines: np.ndarray | Sequence[int]) -> None:
+        if len(lines):
+            first = [int(line) for line in lines[:EXAMPLES]]
+            self.skipped.append(
+                Skipped(reason=reason, count=len(lines), lines=first, unit=self.unit)
+            )

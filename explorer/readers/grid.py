@@ -1,0 +1,132 @@
+"""Rows of text cells, from a text file, a sheet or a data frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+SAMPLE_ROWS = 1000
+_SAMPLE_CELLS = 100_000
+
+
+class Cells(NamedTuple):
+    """The cells that are not empty, in no particular order."""
+
+    row: np.ndarray
+    column: np.ndarray
+    text: pa.StringArray
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Cells are trimmed, and never null. Rows may differ in length: what lies beyond `columns` is
+    in `tail`, so that one long row does not widen a million others."""
+
+    lines: np.ndarray
+    """Each row's line in the file."""
+    columns: list[pa.StringArray] = field(default_factory=list)
+    tail: pa.ListArray | None = None
+    names: list[str] | None = None
+    """The columns' names, where the source keeps them apart from its rows."""
+    delimiter: str | None = None
+    comments: tuple[str, ...] = ()
+    """The comment lines above the table."""
+    layout: str | None = None
+    """The format, where the source leaves no doubt of it."""
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]], lines: Sequence[int] | np.ndarray) -> Grid:
+        lists = pa.array(rows, pa.list_(pa.string()))
+        tail = pa.ListArray.from_arrays(lists.offsets, pc.utf8_trim_whitespace(lists.values))
+        return cls(np.asarray(lines, np.int32), tail=tail)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: np.ndarray | slice) -> Grid:
+        """The rows of a slice, a mask or a list of indices."""
+
+        def pick(array: pa.Array) -> pa.Array:
+            if isinstance(rows, slice):
+                return array[rows]
+            return array.filter(rows) if rows.dtype == bool else array.take(rows)
+
+        tail = None if self.tail is None else pick(self.tail)
+        columns = [pick(column) for column in self.columns]
+        return replace(self, lines=self.lines[rows], columns=columns, tail=tail)
+
+    def column(self, index: int) -> pa.StringArray:
+        if index < len(self.columns):
+            return self.columns[index]
+        if self.tail is None:
+            return pa.repeat("", len(self))
+        offsets = self.tail.offsets.to_numpy()
+        at = offsets[:-1] + (index - len(self.columns))
+        return self.tail.values.take(pa.array(at, mask=at >= offsets[1:])).fill_null("")
+
+    @cached_property
+    def widths(self) -> np.ndarray:
+        """Each row's length, up to its last cell that is not empty."""
+        widths = np.zeros(len(self), np.int32)
+        for index, column in enumerate(self.columns):
+            np.putmask(widths, filled(column), index + 1)
+        if self.tail is not None:
+            cells = self._tail_cells()
+            np.maximum.at(widths, cells.row, cells.column + 1)
+        return widths
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first rows, without their trailing empty cells."""
+        enough = np.searchsorted(np.cumsum(self.widths[:SAMPLE_ROWS]), _SAMPLE_CELLS)
+        head = self.take(slice(max(int(enough), 10)))
+        tails = [[]] * len(head) if head.tail is None else head.tail.to_pylist()
+        rows = zip(*(column.to_pylist() for column in head.columns), tails, strict=True)
+        widths = self.widths[: len(head)].tolist()
+        return [[*row[:-1], *row[-1]][:width] for row, width in zip(rows, widths, strict=True)]
+
+    def cells(self) -> Cells:
+        parts = [self._tail_cells()]
+        for index, column in enumerate(self.columns):
+            rows = np.flatnonzero(filled(column))
+            parts.append(Cells(rows, np.full(len(rows), index, np.int32), column.take(rows)))
+        row, column, text = zip(*parts, strict=True)
+        return Cells(np.concatenate(row), np.concatenate(column), pa.concat_arrays(text))
+
+    def _tail_cells(self) -> Cells:
+        tail = pa.array([], pa.list_(pa.string())) if self.tail is None else self.tail
+        text, offsets = tail.flatten(), tail.offsets.to_numpy()
+        at = np.flatnonzero(filled(text)) + offsets[0]
+        row = np.searchsorted(offsets, at, side="right") - 1
+        column = (at - offsets[row] + len(self.columns)).astype(np.int32)
+        return Cells(row, column, text.take(at - offsets[0]))
+
+
+def mask(truths: pa.BooleanArray) -> np.ndarray:
+    return truths.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def filled(column: pa.StringArray) -> np.ndarray:
+    return mask(pc.greater(pc.binary_length(column), 0))
+
+
+def matches(column: pa.StringArray, pattern: str) -> np.ndarray:
+    return mask(pc.match_substring_regex(column, pattern))
+
+
+def positions(wanted: pa.StringArray, among: pa.StringArray) -> np.ndarray:
+    """Where each text first occurs among the others, or -1."""
+    return pc.index_in(wanted, among).fill_null(-1).to_numpy(zero_copy_only=False, writable=True)
+
+
+def texts(values: Sequence[str | None] | np.ndarray) -> pa.StringArray:
+    """An Arrow column of these strings or whole numbers."""
+    if isinstance(values, np.ndarray):
+        return pa.array(values).cast(pa.string())
+    return pa.array(values, pa.string())

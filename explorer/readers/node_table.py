@@ -1,0 +1,90 @@
+"""A table of attributes joins the graph by its column of ids."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from explorer.readers.context import Context
+from explorer.readers.draft import Draft, find_nodes
+from explorer.readers.formats import read_side_table
+from explorer.readers.grid import Grid, filled, positions, texts
+from explorer.readers.numbers import is_number
+from explorer.readers.options import option
+from explorer.readers.report import EXAMPLES, NodeTableReport, listed
+from explorer.readers.table import Table, headed, without_margin
+from explorer.readers.words import is_known, words
+
+
+def join_node_table(draft: Draft, path: Path, context: Context) -> tuple[Draft, NodeTableReport]:
+    grid = read_side_table(path, context, "node|vert|element|attribute|people")
+    grid = without_margin(grid, context)
+    table = headed(grid, _has_header(grid, draft), context)
+    key = _key_column(table, draft, context)
+    body = table.body
+    overlong = body.widths > max(len(table.header or ()), len(body.columns))
+    if table.header and body.columns and overlong.any():
+        raise context.error(
+            "it has more cells than the header. Put quotes around values that hold the delimiter.",
+            body.lines[overlong.argmax()],
+        )
+    names = body.column(key)
+    named, first = filled(names), positions(names, names) == np.arange(len(names))
+    context.skip("no id", body.lines[~named])
+    context.skip("an id that an earlier row has", body.lines[named & ~first])
+    body = body.take(named & first)
+    known = len(draft.ids)
+    draft, nodes, unmatched = match_nodes(draft, body.column(key), context)
+    row_of = np.full(len(draft.ids), -1)
+    row_of[nodes] = np.arange(len(nodes))
+    rows = pa.array(row_of, mask=row_of < 0)
+    columns = {name: body.column(i).take(rows) for i, name in enumerate(table.names) if i != key}
+    return draft.with_columns(columns, context, body.delimiter), NodeTableReport(
+        file=context.name,
+        id_column=table.names[key],
+        matched=len(nodes) - len(unmatched),
+        unmatched=len(unmatched),
+        unmatched_examples=unmatched[:EXAMPLES].to_pylist(),
+        nodes_without_row=int((row_of[:known] < 0).sum()),
+        skipped=context.skipped,
+    )
+
+
+def match_nodes(
+    draft: Draft, names: pa.StringArray, context: Context
+) -> tuple[Draft, np.ndarray, pa.StringArray]:
+    """The draft with a node for every name, those nodes, and the names that it lacked."""
+    nodes = find_nodes(draft, names, context)
+    lacking = nodes < 0
+    if lacking.all():
+        raise context.error(
+            f"none of its ids is in the graph. It has {listed(names[:3].to_pylist())}, and the "
+            f"graph has {listed(draft.ids[:3].to_pylist())}. Write them alike, or name the "
+            f"column with {option('node_id')} or {option('action_columns')}."
+        )
+    unmatched = pc.unique(names.filter(lacking))
+    nodes[lacking] = len(draft.ids) + positions(names.filter(lacking), unmatched)
+    return draft.with_nodes(unmatched), nodes, unmatched
+
+
+def _has_header(grid: Grid, draft: Draft) -> bool:
+    first = grid.sample[0]
+    if any(words(cell) == ["id"] for cell in first) or all(map(is_known, first)):
+        return True
+    return not is_number(first[0]) and find_nodes(draft, texts(first[:1]))[0] < 0
+
+
+def _key_column(table: Table, draft: Draft, context: Context) -> int:
+    """The column that names the most nodes; of equals, one headed id, or else the first."""
+    if context.options.node_id:
+        return table.find(context.options.node_id, "node_id", context)
+
+    def merit(index: int) -> tuple[int, bool]:
+        matched = int((find_nodes(draft, pc.unique(table.body.column(index))) >= 0).sum())
+        is_id = words(table.names[index]) in (["id"], ["node"], ["node", "id"])
+        return matched * (2 if is_id else 1), is_id
+
+    return max(range(min(len(table.names), 30)), key=merit)
