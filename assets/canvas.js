@@ -50,6 +50,11 @@ function selectionOf(glyph) {
   return node !== null ? `node-${node}` : item !== null ? `item-${item}` : "";
 }
 
+function blend(colour, ground, share) {
+  const channel = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
+  return [1, 3, 5].map((at) => Math.round(share * channel(colour, at) + (1 - share) * channel(ground, at)));
+}
+
 function styleByZoom(cy) {
   // On a very small canvas the text shrinks a little, before labels begin to go.
   const textScale = () => Math.min(1, Math.max(0.85, cy.zoom() / SMALL_SCREEN_ZOOM));
@@ -73,6 +78,12 @@ function styleByZoom(cy) {
       color: () => colours["--text"],
       "border-color": () => colours["--text"],
     })
+    // Pale, yet opaque: links must not show through.
+    .selector("node.tinted")
+    .style({
+      "background-color": (glyph) => blend(glyph.data("colour"), colours["--canvas"], glyph.data("opacity")),
+      "background-opacity": 1,
+    })
     .selector("edge")
     .style({
       width: (link) => link.data("width") / Math.max(cy.zoom(), 1),
@@ -85,7 +96,7 @@ function styleByZoom(cy) {
     .selector("edge.chosen")
     .style({ "line-opacity": 0.95 })
     .selector(".dimmed")
-    .style({ opacity: 0.45 })
+    .style({ opacity: 0.5 })
     .update();
 }
 
@@ -169,6 +180,7 @@ function canvasDrawn(drawn) {
     else if (isNew || opened.length < before.length) look(cy, null, isNew ? 0 : undefined);
     byId("canvas-slot").setAttribute("aria-label", "The picture. Arrow keys select a glyph, and Enter opens it.");
     canvasSelect(get("selection"));
+    replayDrawn(drawn);
   });
 }
 
@@ -185,12 +197,18 @@ function canvasSelect(selection) {
   if (!inSight && !cy.animated()) look(cy, glyph.hasClass("opened") ? selection : null);
 }
 
-function besideDrawn(layout, lit) {
-  if (!layout) return;
-  whenMounted("beside-slot", layout, () => get("beside-drawn") === layout, (cy) => {
+function besideDrawn(drawn) {
+  if (!drawn) return;
+  const isCurrent = () => get("beside-drawn")?.layout === drawn.layout;
+  whenMounted("beside-slot", drawn.layout, isCurrent, (cy) => {
     adopt(cy, "beside", (selection) => send("beside-tap", { selection }));
-    highlight(cy, null, new Set(lit ?? []));
+    highlight(cy, null, new Set(drawn.lit));
   });
+}
+
+/** The server hears of a selection only while there is a second summary to link it to. */
+function besideFollow(selection, beside) {
+  if (beside?.summary) put("beside-selection", selection);
 }
 
 function canvasKey(event) {

@@ -40,7 +40,8 @@ async function connectGrid() {
   grid.addEventListener("rowClicked", select);
   grid.addEventListener("rowDoubleClicked", ({ data }) => data && toggleOpen(data.item));
   grid.addEventListener("cellKeyDown", ({ event, data }) => event.key === "Enter" && data && toggleOpen(data.item));
-  grid.setGridOption("rowClassRules", { chosen: ({ data }) => data && data.item === itemOf(get("selection")) });
+  grid.addEventListener("modelUpdated", markRow);
+  grid.addEventListener("viewportChanged", markRow);
 }
 
 async function listQuery(summary, text, only) {
@@ -57,9 +58,17 @@ async function listQuery(summary, text, only) {
         grid.setRowCount(count, true);
         const filtered = parameters.text || parameters.only;
         byId("list-empty").textContent = count ? "" : filtered ? "Nothing matches the filter." : "Nothing was found.";
-        if (!startRow) listSelect(get("selection"));
+        if (startRow) markRow();
+        else listSelect(get("selection"));
       }, failCallback),
   });
+}
+
+function markRow() {
+  const item = itemOf(get("selection"));
+  for (const row of grid.getRenderedNodes()) {
+    if (row.data && row.isSelected() !== (row.data.item === item)) row.setSelected(row.data.item === item, true);
+  }
 }
 
 async function listSelect(selection) {
@@ -69,8 +78,7 @@ async function listSelect(selection) {
   grid.forEachNode((row) => {
     if (row.data?.item === item) place = row.rowIndex;
   });
-  // Setting the same data makes the grid apply its row classes again.
-  for (const row of grid.getRenderedNodes()) if (row.data) row.updateData(row.data);
+  markRow();
   if (item === null) return;
   place ??= (await fetchRows({ locate: item }).catch(() => ({ places: [] }))).places[0];
   if (place !== undefined && selection === get("selection")) grid.ensureIndexVisible(place);

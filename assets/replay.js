@@ -37,7 +37,6 @@ function replayScrubbed(step) {
 }
 
 function replayDrawn(drawn) {
-  if (!drawn) return;
   put("replay-slider", Math.max(drawn.steps, 1), "max");
   if (!playing) return;
   const step = get("replay-step");

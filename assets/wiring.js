@@ -1,10 +1,15 @@
 // Connects the page's events, and Dash's, to the other scripts. Dash loads it last, by its name.
 
+function selectionChanged(selection) {
+  canvasSelect(selection);
+  listSelect(selection);
+}
+
 window.dash_clientside ??= {};
 dash_clientside.explorer = Object.fromEntries(
   [
-    fill, readAddress, writeAddress, markMethod, followJob, showMessage, canvasDrawn, canvasSelect,
-    besideDrawn, replayScrubbed, replayDrawn, listQuery, listSelect,
+    fill, readAddress, writeAddress, selectionChanged, markMethod, followJob, showMessage,
+    canvasDrawn, besideDrawn, besideFollow, replayScrubbed, listQuery,
   ].map((handler) => [handler.name, (...values) => void handler(...values)]),
 );
 

@@ -40,7 +40,10 @@ def register_fragment(app: Dash, name: str) -> None:
 
 
 def in_browser(app: Dash, function: str, *dependencies: Input | State) -> None:
-    """Call `dash_clientside.explorer[function]`, from the assets, when an input changes."""
+    """Call `dash_clientside.explorer[function]`, from the assets, when an input changes.
+
+    Dash knows a callback without outputs by its inputs: of two with the same, only one runs.
+    """
     app.clientside_callback(ClientsideFunction("explorer", function), *dependencies)
 
 

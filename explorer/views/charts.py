@@ -25,7 +25,7 @@ def figure(traces: list[Figure], layout: Figure) -> Figure:
     plain = {
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"family": "inherit", "size": 12, "color": GREY},
+        "font": {"family": "Inter, system-ui, sans-serif", "size": 11, "color": GREY},
         "margin": {"l": 50, "r": 12, "t": 10, "b": 40},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
@@ -37,7 +37,7 @@ def figure(traces: list[Figure], layout: Figure) -> Figure:
 def axes(x: str, y: str, x_type: str = "linear", y_type: str = "linear") -> Figure:
     def axis(title: str, scale: str) -> Figure:
         ticks = {"dtick": "D2", "minorloglabels": "complete"} if scale == "log" else {}
-        return {"title": {"text": title}, "type": scale, **ticks}
+        return {"title": {"text": title, "font": {"size": 12}}, "type": scale, **ticks}
 
     return {"xaxis": axis(x, x_type), "yaxis": axis(y, y_type)}
 

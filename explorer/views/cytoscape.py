@@ -37,11 +37,11 @@ def _node(glyph: Glyph) -> Json:
         padded = [*glyph.slices, *[("#000", 0.0)] * (MOST_SLICES - len(glyph.slices))]
         for i, (colour, share) in enumerate(padded, 1):
             data |= {f"colour{i}": colour, f"share{i}": round(100 * share, 1)}
-    classes = [glyph.look, glyph.label_side, "pie" * bool(glyph.slices), "opened" * glyph.opened]
+    fill = "opened" if glyph.opened else "pie" if glyph.slices else "tinted"
     return {
         "data": data,
         "position": {"x": glyph.x, "y": glyph.y},
-        "classes": " ".join(filter(None, classes)),
+        "classes": f"{glyph.look} {glyph.label_side} {fill}",
         "pannable": True,
     }
 
@@ -64,7 +64,6 @@ def stylesheet() -> list[Json]:
         "width": "data(size)",
         "height": "data(size)",
         "background-color": "data(colour)",
-        "background-opacity": "data(opacity)",
         "font-size": FONT_SIZE,
         "text-margin-y": LABEL_GAP,
         "text-valign": "bottom",

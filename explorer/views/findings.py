@@ -73,7 +73,12 @@ def sentence(study: Study, item: int) -> str:
         words.listing(graph, part) if len(part) == 1 else words.counted(len(part), "node")
         for part in (parts[0], parts[-1])
     )
-    if kind == Kind.CHAIN:
+    if kind == Kind.SUPERNODE and len(parts) == 2:
+        partner = words.listing(graph, parts[1])
+        fact = f"Its strongest superedge, to {partner}, has {real} of the possible links"
+    elif len(parts) == 2 and len(parts[0]) == 1:
+        fact = f"{first} is linked to {real} of these {words.counted(len(parts[1]), 'node')}"
+    elif kind == Kind.CHAIN:
         fact = f"{first} form a line, with {real} of its steps in place"
     elif len(parts) == 1:
         fact = f"{first} have {real} of the possible links among them"

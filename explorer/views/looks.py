@@ -85,7 +85,7 @@ LOOKS = {
                       "#009e73", _flat(_ring([0.72, 0.46, 1.0, 0.46] * 2))),
     "clique_motif": Look("Clique", "Everyone is linked to everyone.", "#0072b2",
                          _flat((z.real, z.imag) for z in _CROSS)),
-    "supernode": Look("Supernode", "Nodes with similar links; darker is denser inside.", "#6b5bd2"),
+    "supernode": Look("Supernode", "Nodes with similar links; paler is sparser inside.", "#7866e0"),
     "node": Look("Node", "A single node.", "#7d8799"),
 }  # fmt: skip
 

@@ -102,7 +102,7 @@ def _merged_scene(study: Study, now: SupernodeSummary, step: int) -> Scene:
     sizes = now.items.sizes
     centres = now.items.membership(len(spots)) @ spots / sizes[:, None]
     # These groups are not the summary's items, so they cannot be selected.
-    glyphs = [replace(item_glyph(now, i, 5 * size**0.5), item=None) for i, size in enumerate(sizes)]
+    glyphs = [replace(item_glyph(now, i, 8 * size**0.5), item=None) for i, size in enumerate(sizes)]
     blocks = zip(now.blocks.tolist(), now.kept, line_widths(now.blocks[:, 2] - 1, 4), strict=True)
     links = [
         Link(item_id(p), item_id(q), "superedge" if kept and edges > 1 else "edge", width)

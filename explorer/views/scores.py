@@ -102,7 +102,7 @@ def cut_norm_table(summary: SupernodeSummary) -> Markup:
 
 def degree_chart(summary: SupernodeSummary) -> Figure:
     top = int(summary.graph.degrees.max(initial=1))
-    traces = [charts.series([1, top], [1, top], charts.GREY, hoverinfo="skip")]
+    traces = [charts.series([1, top], [1, top], charts.GREY, hoverinfo="skip", opacity=0.4)]
     for decoding, colour in (("uniform", charts.ORANGE), ("degree", charts.BLUE)):
         points = errors.degree_points(summary, decoding)  # type: ignore[arg-type]
         common = np.argsort(-points.nodes * (1 + points.original), kind="stable")[:2000]
@@ -117,17 +117,26 @@ def spectrum_chart(summary: SupernodeSummary) -> tuple[Figure, str]:
         charts.series(found.ranks + 1, found.original, charts.ORANGE, name="Original"),
         charts.series(found.ranks + 1, found.reconstructed, charts.BLUE, name=DECODINGS["degree"]),
     ]
-    return charts.figure(traces, charts.axes("Place in the spectrum", "Eigenvalue")), found.caption
+    caption = (
+        f"{found.caption} The squared distance between the spectra is "
+        f"{'' if found.whole else 'about '}{words.number(found.squared_distance)}; DPGS's bound "
+        f"on it, twice the KL error, is {words.number(found.bound or 0)}."
+    )
+    return charts.figure(traces, charts.axes("Place in the spectrum", "Eigenvalue")), caption
 
 
 def block_heat_map(summary: SupernodeSummary) -> Figure:
     blocks = errors.block_densities(summary, 25)
-    names = [charts.text(f"#{i + 1} {words.short_label(summary, i)}") for i in blocks.groups]
+    # In the order of the Fiedler vector, groups that are linked stand together.
+    links = blocks.density + 1e-4
+    order = np.argsort(np.linalg.eigh(np.diag(links.sum(1)) - links)[1][:, min(1, len(links) - 1)])
+    groups = blocks.groups[order].tolist()
+    names = [charts.text(f"#{i + 1} {words.short_label(summary, i)}") for i in groups]
     heat = {
         "type": "heatmap",
         "x": names,
         "y": names,
-        "z": blocks.density.round(4).tolist(),
+        "z": blocks.density[np.ix_(order, order)].round(4).tolist(),
         "zmin": 0,
         "zmax": 1,
         "xgap": 1,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, dcc, html
+from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from explorer.app import site
 from explorer.app.state import need, selected
@@ -38,7 +38,7 @@ def layout() -> html.Div:
     close = button("×", send="beside", className="close", aria_label="Close the second summary")
     return html.Div(
         [
-            *map(dcc.Store, ("beside", "beside-drawn", "beside-tap", "beside-lit")),
+            *map(dcc.Store, ("beside", "beside-drawn", "beside-tap", "beside-selection")),
             html.Div([html.B(id="beside-title"), close], className="canvas-title"),
             html.Div(id="beside-slot", className="canvas"),
             fragment("beside-legend"),
@@ -55,6 +55,17 @@ def _likeness(study: Study, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return shared / np.minimum(sizes, len(nodes)), shared / (sizes + len(nodes) - shared)
 
 
+def _matching(main: Study, other: Study, selection: str | None) -> list[int]:
+    """The other summary's items that overlap the selection, the likest first."""
+    item, node = selected(selection, main, "item"), selected(selection, main, "node")
+    if item is None and node is None:
+        return []
+    nodes = np.array([node]) if item is None else main.summary.items.nodes(item)
+    of_smaller, of_union = _likeness(other, nodes)
+    found = np.flatnonzero((of_smaller >= LEAST_OVERLAP) | (of_union == of_union.max(initial=1e-9)))
+    return found[np.argsort(-of_union[found], kind="stable")][:1000].tolist()
+
+
 def _pair(shown: str | None, beside: dict[str, Any] | None) -> tuple[Study, Study]:
     keys = need(shown), need(need(beside).get("summary"))
     need(len({site.shelf().summary_entry(key).graph for key in keys}) == 1)
@@ -63,7 +74,8 @@ def _pair(shown: str | None, beside: dict[str, Any] | None) -> tuple[Study, Stud
 
 def register(app: Dash) -> None:
     register_fragment(app, "beside-legend")
-    in_browser(app, "besideDrawn", Input("beside-drawn", "data"), Input("beside-lit", "data"))
+    in_browser(app, "besideDrawn", Input("beside-drawn", "data"))
+    in_browser(app, "besideFollow", Input("selection", "data"), Input("beside", "data"))
 
     @app.callback(
         Output("beside-pane", "hidden"),
@@ -74,37 +86,37 @@ def register(app: Dash) -> None:
         Input("beside", "data"),
         Input("glyph-count", "value"),
         Input("colour", "value"),
+        Input("beside-selection", "data"),
+        State("shown", "data"),
+        State("beside-drawn", "data"),
         prevent_initial_call=True,
     )
-    def draw(beside: dict[str, Any] | None, count: int, colour: str | None) -> tuple[Any, ...]:
+    def draw(
+        beside: dict[str, Any] | None,
+        count: int,
+        colour: str | None,
+        selection: str | None,
+        shown: str | None,
+        drawn: dict[str, Any] | None,
+    ) -> tuple[Any, ...]:
         key = (beside or {}).get("summary")
         if not key:
             return True, None, "", "", None
-        scene = Picture(count=count, colour=colour).scene(site.study(key), site.notebook(key))
-        entry, layout_key = site.shelf().summary_entry(key), str([key, count, colour])
+        (main, other), notebook = _pair(shown, beside), site.notebook(key)
+        lit = _matching(main, other, selection)
+        picture = Picture(count=count, colour=colour, wanted=lit[:1])
+        scene, entry = picture.scene(other, notebook), site.shelf().summary_entry(key)
+        layout_key = str([key, colour, picture.framing(other, notebook)])
+        canvas: Any = no_update
+        if not drawn or drawn["layout"] != layout_key:
+            canvas = cytoscape("beside-canvas", drawing.elements(scene), layout_key)
         return (
             False,
-            cytoscape("beside-canvas", drawing.elements(scene), layout_key),
+            canvas,
             f"{run_title(entry)} · {entry.headline.value} {entry.headline.label}",
             render("legend", entries=svg.legend(scene), caption=scene.caption),
-            layout_key,
+            {"layout": layout_key, "lit": [item_id(item) for item in lit]},
         )
-
-    @app.callback(
-        Output("beside-lit", "data"),
-        Input("selection", "data"),
-        Input("beside", "data"),
-        State("shown", "data"),
-        prevent_initial_call=True,
-    )
-    def light_up(selection: str, beside: dict[str, Any] | None, shown: str | None) -> list[str]:
-        main, other = _pair(shown, beside)
-        item, node = selected(selection, main, "item"), selected(selection, main, "node")
-        if item is None and node is None:
-            return []
-        nodes = np.array([node]) if item is None else main.summary.items.nodes(item)
-        lit = np.flatnonzero(_likeness(other, nodes)[0] >= LEAST_OVERLAP)[:1000]
-        return [selection * (item is None), *map(item_id, lit)]
 
     @app.callback(
         Output("selection", "data"),

@@ -72,7 +72,7 @@ def layout() -> list[Any]:
 def register(app: Dash) -> None:
     register_fragment(app, "legend")
     in_browser(app, "canvasDrawn", Input("drawn", "data"))
-    in_browser(app, "canvasSelect", Input("selection", "data"))
+    in_browser(app, "selectionChanged", Input("selection", "data"))
     beside.register(app)
 
     @app.callback(

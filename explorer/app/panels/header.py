@@ -24,7 +24,7 @@ EXPORTS = {
 }
 
 
-def layout() -> html.Header:
+def layout(*more_menus: html.Details) -> html.Header:
     search = dcc.Input(
         id="search",
         type="search",
@@ -43,6 +43,7 @@ def layout() -> html.Header:
             html.Div([search, fragment("matches", className="menu-body")], className="search"),
             lessons.picker(),
             menu("Export", exports, id="export-menu"),
+            *more_menus,
             button("◐", id="theme", title="Light or dark", aria_label="Switch light and dark"),
         ]
     )

@@ -26,6 +26,7 @@ GRID = {
     "suppressMultiSort": True,
     "tooltipShowDelay": 400,
     "rowBuffer": 3,
+    "rowSelection": {"mode": "singleRow", "checkboxes": False},
 }
 
 
@@ -66,7 +67,7 @@ def _columns(summary: Summary) -> list[dict[str, Any]]:
             "headerName": column.title,
             "headerTooltip": column.help,
             "type": "rightAligned",
-            "width": max(48, 14 + 6.3 * max(map(len, column.title.split()))),
+            "width": max(56, 14 + 7 * max(map(len, column.title.split()))),
             "sortingOrder": ["desc", "asc", None],
         }
         for column in summary.COLUMNS
@@ -102,7 +103,6 @@ def register(app: Dash) -> None:
         Input("list-only", "value"),
         Input("notes-changed", "data"),
     )
-    in_browser(app, "listSelect", Input("selection", "data"))
 
     @app.callback(
         Output("ranked-list", "columnDefs"), Input("shown", "data"), prevent_initial_call=True

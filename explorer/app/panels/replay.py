@@ -20,4 +20,3 @@ def layout() -> html.Div:
 def register(app: Dash) -> None:
     register_fragment(app, "replay-bars")
     in_browser(app, "replayScrubbed", Input("replay-slider", "value"))
-    in_browser(app, "replayDrawn", Input("drawn", "data"))

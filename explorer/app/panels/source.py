@@ -38,7 +38,7 @@ def layout() -> html.Section:
         ),
         button("Load", id="paste-load", className="primary"),
     ]
-    slider = dcc.Slider(0, 1, id="weight-slider", marks=None, updatemode="mouseup")
+    slider = dcc.Slider(0, 1, id="weight-slider", marks=None, tooltip={"placement": "top"})
     return html.Section(
         [
             *map(dcc.Store, ("address", "uploaded", "sample-request", "zoom-request")),

@@ -79,7 +79,7 @@ def strongest_pairs(pairs: np.ndarray, strength: np.ndarray, each: int) -> np.nd
 
 
 def line_widths(weights: np.ndarray, most: float = 5.0) -> list[float]:
-    return (0.8 + (most - 0.8) * np.sqrt(weights / weights.max(initial=1e-9))).round(1).tolist()
+    return (0.8 + (most - 0.8) * np.sqrt(weights / (weights.max(initial=0) or 1))).round(1).tolist()
 
 
 def shown_of(shown: int, total: int, noun: str) -> str:

@@ -26,8 +26,8 @@ def structure_scene(summary: Summary, framing: Framing) -> Scene:
     links, touching = _links(summary, shown)
     share = summary.columns["edges_explained"][shown].sum() / max(summary.graph.edge_count, 1)
     caption = (
-        f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)}, which explain "
-        f"{words.percent(share)} of the edges, and {shown_of(len(links), touching, 'link')} "
+        f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)} "
+        f"({words.percent(share)} of the edges) and {shown_of(len(links), touching, 'link')} "
         "between them."
     )
     return Scene(place_labels(arrange(glyphs, links)), links, caption)
