@@ -134,9 +134,13 @@ def _thin_cells(cells: Cells, nodes: np.ndarray, kind: int) -> np.ndarray:
 
 
 @kernel
-def _block_cells(cells: Cells, nodes: np.ndarray, split: int) -> np.ndarray:
-    """The listed cells among these nodes, each as 2 × cell + whether it crosses `split`."""
-    starts, columns, _, places = cells
+def cells_among(
+    starts: np.ndarray, columns: np.ndarray, places: np.ndarray, nodes: np.ndarray, split: int
+) -> np.ndarray:
+    """The entries of sorted CSR rows that join two of these nodes, row by row.
+
+    Each comes as 2 × entry + whether it crosses `split`. `places` is scratch, all -1.
+    """
     size, most = len(nodes), 0
     for place in range(size):
         places[nodes[place]] = place
@@ -162,15 +166,16 @@ def _block_cells(cells: Cells, nodes: np.ndarray, split: int) -> np.ndarray:
 def assess(ledger: Ledger, item: int) -> np.ndarray:
     """Work out what coding this structure next would change. Returns its listed cells."""
     entry, change = ledger.accounts.entries[item], ledger.accounts.changes[item]
-    nodes, states = ledger.members[entry.start : entry.end], ledger.cells.states
+    nodes, cells = ledger.members[entry.start : entry.end], ledger.cells
+    states = cells.states
     kind, split = entry.kind, entry.split - entry.start
     across = claim_of(kind)
     within = ABSENT if kind >= BIPARTITE else across
     if kind == STAR or kind == CHAIN:  # noqa: SIM109
-        listed = _thin_cells(ledger.cells, nodes, kind)
+        listed = _thin_cells(cells, nodes, kind)
         unlisted = np.zeros((2, 4), np.int64)
     else:
-        listed = _block_cells(ledger.cells, nodes, split)
+        listed = cells_among(cells.starts, cells.columns, cells.places, nodes, split)
         unlisted = count_claims(ledger.index, nodes, split)
         for found in listed:
             unlisted[found & 1, states[found >> 1].block_claim] -= 1
@@ -191,7 +196,7 @@ def assess(ledger: Ledger, item: int) -> np.ndarray:
         if new >= PRESENT:
             edges += state.is_edge
     entry.density = edges / shape_cells(kind, split, len(nodes) - split)
-    entry.own_bits = naming_bits(kind, split, len(nodes) - split, len(ledger.cells.places))
+    entry.own_bits = naming_bits(kind, split, len(nodes) - split, len(cells.places))
     entry.own_bits += pattern_bits(change[EXACT, 0] + change[EXACT, 1], change[EXACT, 1])
     return listed
 

@@ -138,16 +138,16 @@ class StructureSummary(Summary):
 def replay(graph: Graph, items: Items, least_saving: float, progress: Progress) -> Ledger:
     """The ledger after coding, in order, each structure that saves at least so many bits."""
     ledger = open_ledger(graph, items)
-    for start, end in steps(items):
+    for start, end in steps(items.starts):
         progress(start / len(items), "Counting the bits")
         code_in_order(ledger, start, end, least_saving)
     return ledger
 
 
-def steps(items: Items) -> list[tuple[int, int]]:
-    """Ranges of the items, each small enough to work through between reports of progress."""
-    marks = np.arange(0, len(items.members), _MEMBERS_PER_STEP)
-    bounds = np.unique(np.append(np.searchsorted(items.starts, marks), len(items))).tolist()
+def steps(starts: np.ndarray) -> list[tuple[int, int]]:
+    """Ranges of the lists that begin here, each a fit step between reports of progress."""
+    marks = np.arange(0, starts[-1], _MEMBERS_PER_STEP)
+    bounds = np.unique(np.append(np.searchsorted(starts, marks), len(starts) - 1)).tolist()
     return list(pairwise(bounds))
 
 

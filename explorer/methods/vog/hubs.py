@@ -3,10 +3,28 @@
 import numpy as np
 
 from explorer.compiled import kernel
+from explorer.methods.vog.lists import Rows, packed, ranges
+from explorer.summaries.items import Items, Kind
+
+
+def peel_hubs(rows: Rows) -> tuple[np.ndarray, Rows]:
+    """The nodes in order of removal, and the neighbours that each still had when it went."""
+    order = _hub_order(*rows)
+    turn = np.empty(len(order), np.int32)
+    turn[order] = np.arange(len(order))
+    return order, rows.only(rows.of_row(turn) < turn[rows.indices])
+
+
+def stars_of(hubs: np.ndarray, spokes: Rows) -> Items:
+    """A star for each of these hubs, on its row."""
+    counts = spokes.lengths[hubs]
+    members = spokes.indices[ranges(spokes.indptr[hubs], counts)]
+    members = np.insert(members, np.cumsum(counts) - counts, hubs)
+    return packed(np.full(len(hubs), Kind.STAR), np.ones_like(counts), counts + 1, members)
 
 
 @kernel
-def hub_order(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
+def _hub_order(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
     """The nodes in the order of removal, if the one with most neighbours left always goes next."""
     n = len(indptr) - 1
     degree = np.empty(n, np.int64)

@@ -1,16 +1,50 @@
 """VoG from end to end: search, select, rank and score."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from explorer.graph import Graph
 from explorer.methods.vog import VogOptions
-from explorer.methods.vog.selection import best_first
-from explorer.progress import Progress
-from explorer.summaries.items import Items, Kind
+from explorer.methods.vog.labelling import label
+from explorer.methods.vog.selection import best_first, greedy_n_forget
+from explorer.methods.vog.slashburn import slashburn
+from explorer.methods.vog.thorough import Search, attempt_count
+from explorer.progress import Progress, stage
+from explorer.summaries.items import Items
 from explorer.summaries.structures import StructureSummary
 
 
 def summarize(graph: Graph, options: VogOptions, progress: Progress) -> StructureSummary:
-    hubs = np.flatnonzero(graph.degrees >= 5)
-    stars = Items.from_parts((Kind.STAR, [[hub], graph.neighbours(hub)]) for hub in hubs)
-    return StructureSummary.of(graph, best_first(graph, stars), progress)
+    if options.search == "slashburn":
+        return _as_published(graph, options, progress)
+    return min(_attempts(graph, options, progress), key=lambda s: s.metrics["total_bits"])
+
+
+def _attempts(graph: Graph, options: VogOptions, progress: Progress) -> Iterator[StructureSummary]:
+    search = Search(graph, options.min_density, options.seed)
+    count = attempt_count(graph, options.effort)
+    for done in range(count):
+        part = stage(progress, done / count, (done + 1) / count)
+        candidates = search.attempt(stage(part, 0, 0.75))
+        items = best_first(
+            graph, candidates, options.selection != "greedy", stage(part, 0.78, 0.94)
+        )
+        yield StructureSummary.of(graph, _cut(items, options), stage(part, 0.95, 1))
+
+
+def _as_published(graph: Graph, options: VogOptions, progress: Progress) -> StructureSummary:
+    progress(0.0, "Removing hubs")
+    node_sets, around_hub = slashburn(graph)
+    items = label(graph, node_sets, options.min_density, around_hub, stage(progress, 0.1, 0.5))
+    if options.selection == "greedy":
+        items = greedy_n_forget(graph, items, stage(progress, 0.5, 0.7))
+    keep_all = options.selection != "greedy"
+    items = best_first(graph, _cut(items, options), keep_all, stage(progress, 0.7, 0.9))
+    return StructureSummary.of(graph, items, stage(progress, 0.9, 1))
+
+
+def _cut(items: Items, options: VogOptions) -> Items:
+    if options.selection != "top-k":
+        return items
+    return items.take(np.arange(min(options.top_k, len(items))))

@@ -10,7 +10,7 @@ from explorer.summaries.ledger import Ledger, assess, code, code_in_order, open_
 from explorer.summaries.structure_codes import UNCLAIMED
 from explorer.summaries.structures import replay, steps
 
-_DRIFT = 0.98
+_DRIFT = 0.97
 """Edges grow dearer as fewer are left, so all savings are redone when this share remains."""
 
 
@@ -24,7 +24,7 @@ def best_first(
 ) -> Items:
     """Always code next the candidate that saves most, until none saves a thing or none is left."""
     ledger = open_ledger(graph, candidates)
-    for start, end in steps(candidates):
+    for start, end in steps(candidates.starts):
         progress(0.4 * start / len(candidates), "Ranking the structures")
         code_in_order(ledger, start, end, np.inf)  # assesses each, and codes none
     waiting = np.arange(len(candidates))

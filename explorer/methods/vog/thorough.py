@@ -1,0 +1,96 @@
+"""Our search: blocks grown and regrown under rising prices, then stars and chains on the rest.
+
+Edges start cheap, so that only the densest groups pay and they get their edges first. The prices
+then rise past the true ones, which opens blocks that pay only together, and end on the true ones.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from explorer.graph import Graph
+from explorer.methods.vog.growth import make_bench
+from explorer.methods.vog.leftovers import stars_and_chains
+from explorer.methods.vog.lists import joined, packed
+from explorer.methods.vog.market import CODED, Terms, make_tables, open_market, reprice
+from explorer.methods.vog.sweeps import make_harvest, plan_sowing, regrow, sow
+from explorer.progress import Progress, stage
+from explorer.summaries.items import Items
+
+_TRUE_MARKUP = 1.0
+"""A spoke's price over the marginal one when a block takes most of a star's spokes."""
+
+
+def attempt_count(graph: Graph, effort: int) -> int:
+    """A small graph gets more: they cost next to nothing, and each of its few choices shows."""
+    return effort * min(max(4000 // (graph.edge_count + 1), 1), 16)
+
+
+class Search:
+    """The blocks found so far, and the working memory for improving them."""
+
+    def __init__(self, graph: Graph, min_density: float, seed: int) -> None:
+        n = graph.node_count
+        self._graph, self._min_density, self._rng = graph, min_density, np.random.default_rng(seed)
+        self._market, self._tables = open_market(graph), make_tables(n)
+        self._bench, self._harvest = make_bench(n), make_harvest(n)
+        self._blocks = Items.from_parts([])
+        self._is_first = True
+
+    def attempt(self, progress: Progress) -> Items:
+        """The candidates after one more rise of the prices, from where the last attempt ended."""
+        markups = self._markups()
+        for done, markup in enumerate(markups):
+            self._play(markup, stage(progress, done / len(markups), (done + 1) / len(markups)))
+        progress(1.0, "Finding stars and chains")
+        return joined([self._blocks, stars_and_chains(self._market, self._tables)])
+
+    def _markups(self) -> list[float]:
+        """Each round's bits on top of a spoke's marginal price. Large graphs get fewer rounds."""
+        rounds = int(np.interp(math.log10(self._graph.edge_count + 1), [5.5, 6.5], [6, 2]) + 0.5)
+        low, high, last = -rounds / 2, 2.0, _TRUE_MARKUP
+        if not self._is_first:
+            low, high, last = self._rng.uniform([low, 1.4, 0.7], [0, 3, 2]).tolist()
+        self._is_first = False
+        return [*np.linspace(low, high, rounds).tolist(), last]
+
+    def _play(self, markup: float, progress: Progress) -> None:
+        """Regrow every block at these prices, the most valuable first, and then sow new ones."""
+        market, blocks, terms = self._market, self._blocks, self._terms(markup)
+        np.bitwise_and(market.cover, ~np.uint8(CODED), out=market.cover)
+        reprice(market, terms)
+        state = market, self._bench, self._tables, terms, self._harvest
+        step = partial(regrow, *state, (blocks.starts, blocks.splits, blocks.members))
+        found = list(self._sweep(step, len(blocks), stage(progress, 0, 0.3)))
+        sowing = plan_sowing(market, self._bench, self._rng)
+        step = partial(sow, *state, sowing)
+        found += self._sweep(step, len(sowing.order), stage(progress, 0.3, 1))
+        gains = np.concatenate([np.empty(0), *(gains for _, gains in found)])
+        self._blocks = joined([items for items, _ in found]).take(np.argsort(-gains, kind="stable"))
+
+    def _sweep(
+        self, step: Callable[[int], int], length: int, progress: Progress
+    ) -> Iterator[tuple[Items, np.ndarray]]:
+        """The blocks that each step finds, and their gains."""
+        harvest, done = self._harvest, 0
+        while done < length:
+            progress(done / length, "Growing cliques and cores")
+            harvest.used[:] = 0
+            done = step(done)
+            found, members = harvest.blocks[: harvest.used[0]], harvest.members[: harvest.used[1]]
+            items = packed(found["kind"], found["first"], found["size"], members)
+            yield items, found["gain"].copy()
+
+    def _terms(self, markup: float) -> Terms:
+        degrees, n = self._market.open_degree, max(self._graph.node_count, 2)
+        ends = missed = max(int(degrees.sum()), 1)
+        # An edge is left to the error code if neither end has enough open edges for a star,
+        # which takes about e times the mean number of those that are left.
+        for _ in range(3):
+            missed = max(int(degrees[degrees < 8 + math.e * missed / n].sum()) ** 2 // ends, 2)
+        # In a denser graph the margin misleads: edges only grow dear once the first blocks are in.
+        density = min(missed / (n * (n - 1)), 0.25)
+        edge = math.log2((1 - density) / density) + min(markup, max(markup - _TRUE_MARKUP, 0))
+        return Terms(max(edge, 0.5), -math.log2(1 - density), markup, self._min_density)
