@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from explorer import UserError
-from explorer.graph import Links, build_graph, graph_of_pairs
+from explorer.graph import ActionLog, Links, build_graph, graph_of_pairs
 from tests.support import small_graphs
 
 
@@ -36,6 +36,28 @@ def test_part_keeps_ids_and_weights_and_records_the_step():
     part = graph.part("heavy", nodes=np.array([0, 1, 2]), edges=graph.edge_weights > 1)
     assert (part.ids.to_pylist(), part.edge_weights.tolist()) == (["a", "b", "c"], [2])
     assert part.narrowing == ("heavy",)
+
+
+def test_row_order_does_not_change_how_repeats_round():
+    def digest(weights):
+        ends = np.zeros(3, int)
+        return build_graph(
+            "g", pa.array(["a", "b"]), Links(ends, ends + 1, np.array(weights))
+        ).sha256
+
+    assert digest([0.1, 0.2, 0.3]) == digest([0.3, 0.2, 0.1])
+
+
+def test_digest_tells_where_names_end():
+    assert weighted(["a", "bc"], [(0, 1, 1)]).sha256 != weighted(["ab", "c"], [(0, 1, 1)]).sha256
+
+
+def test_action_log_follows_its_nodes_and_keeps_first_times():
+    log = ActionLog(np.array([0, 1, 0]), np.array([4, 4, 4]), np.array([9, 5, 2]))
+    links = Links(np.array([0]), np.array([1]))
+    graph = build_graph("g", pa.array(["b", "a"]), links, actions=log)
+    assert (graph.ids_of(graph.actions.node), graph.actions.time.tolist()) == (["b", "a"], [2, 5])
+    assert graph.part("a", nodes=np.array([0])).actions.time.tolist() == [5]
 
 
 def test_unknown_id_is_named():

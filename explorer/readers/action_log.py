@@ -74,8 +74,7 @@ def _columns(table: Table, draft: Draft, context: Context) -> list[int]:
         found = next((choice for choice in choices if choice), [])
         if len(found) != 1:
             raise unclear
-        free.remove(found[0])
-        return found[0]
+        return free.pop(free.index(found[0]))
 
     def headed_by(vocabulary: frozenset[str] | set[str]) -> list[int]:
         return [i for i in free if vocabulary.intersection(words(table.names[i]))]

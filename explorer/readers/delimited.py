@@ -60,7 +60,8 @@ def _below_comments(text: bytes, context: Context) -> tuple[bytes, int, list[str
         skipped.append(line)
         start, line = end + 1, line + 1
     context.skip("comments or other lines above the table", skipped)
-    return text[start:].rstrip(b"\n") + b"\n", line, comments
+    text = text[start:].rstrip(b"\n") if text.endswith(b"\n\n") else text[start:]
+    return text if text.endswith(b"\n") else text + b"\n", line, comments
 
 
 def _is_numbered_header(line: str) -> bool:
@@ -215,8 +216,12 @@ def _parse(text: bytes, delimiter: str, width: int, first_line: int, context: Co
             column_types=dict.fromkeys(names, pa.string()), check_utf8=False
         ),
     )
-    columns = [pc.utf8_trim_whitespace(column).combine_chunks() for column in table.columns]
     lines = np.arange(first_line, first_line + len(table) + len(odd_rows), dtype=np.int32)
+    context.progress(0.3, "Reading the edges")
+    columns = table.columns
+    del table  # so that each column is freed as it is replaced
+    for index in range(width):
+        columns[index] = pc.utf8_trim_whitespace(columns[index].combine_chunks())
     grid = Grid(lines, columns)
     if odd_rows:
         grid = _merged(grid, odd_rows, np.array(odd_numbers))

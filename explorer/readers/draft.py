@@ -13,7 +13,7 @@ from explorer.readers.context import Context
 from explorer.readers.grid import filled, mask, matches, positions, texts
 from explorer.readers.numbers import parse_numbers, strict_numbers
 from explorer.readers.options import option
-from explorer.readers.report import counted, quoted
+from explorer.readers.report import counted, listed, quoted
 
 _LABELS = ("label", "name", "display name", "shared name", "shared_name")
 
@@ -75,6 +75,41 @@ def number_nodes(*columns: pa.StringArray) -> tuple[pa.StringArray, list[np.ndar
     coded = pa.chunked_array(columns, pa.string()).dictionary_encode().combine_chunks()
     ends = np.cumsum([len(column) for column in columns])
     return coded.dictionary, np.split(coded.indices.to_numpy(), ends[:-1])
+
+
+def merge_lookalikes(draft: Draft, context: Context) -> Draft:
+    """Ids that no one could tell apart on screen are one node, under the spelling that came first.
+    Ids that differ in letter case stay apart, but the user is told."""
+    ids, links = draft.ids, draft.links
+    if pc.all(pc.ascii_is_decimal(ids)).as_py():
+        return draft
+    looks = _look(ids)
+    if looks is not ids and len(pc.unique(looks)) < len(ids):
+        first = positions(looks, looks)
+        kept, renumber = np.unique(first, return_inverse=True)
+        again = ids.filter(first != np.arange(len(ids))).to_pylist()
+        context.notes.append(
+            f"Merged {counted(len(again), 'name')} with another that differs only in a kind of "
+            f"space or in how an accent is stored: {listed(again)}."
+        )
+        ids = ids.take(kept)
+        links = replace(links, source=renumber[links.source], target=renumber[links.target])
+    lower = pc.utf8_lower(ids)
+    if not lower.equals(ids) and (clashes := len(ids) - len(pc.unique(lower))):
+        first = positions(lower, lower)
+        other = (first != np.arange(len(ids))).argmax()
+        context.notes.append(
+            f"Kept apart {counted(clashes, 'name')} that another matches but for letter case, "
+            f"such as {listed(ids.take([first[other], other]).to_pylist())}."
+        )
+    return replace(draft, ids=ids, links=links)
+
+
+def _look(names: pa.StringArray) -> pa.StringArray:
+    if pc.all(pc.string_is_ascii(names)).as_py():
+        return names
+    spaced = pc.replace_substring_regex(pc.utf8_normalize(names, "NFD"), r"\p{Zs}", " ")
+    return pc.replace_substring_regex(spaced, r"[\x{200b}\x{feff}\x{ad}]", "")
 
 
 def read_weights(
@@ -139,6 +174,8 @@ def with_modes(draft: Draft, first_count: int, modes: tuple[str, str]) -> Draft:
 def find_nodes(draft: Draft, names: pa.StringArray, context: Context | None = None) -> np.ndarray:
     """The node that each name means, or -1. With a context, a name of two nodes is refused."""
     found = positions(names, draft.ids)
+    if (found < 0).any():
+        found = np.where(found < 0, positions(_look(names), _look(draft.ids)), found)
     if draft.modes is not None:
         first, second = (
             positions(pc.binary_join_element_wise(mode, names, ":"), draft.ids)

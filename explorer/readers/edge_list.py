@@ -14,6 +14,7 @@ from explorer.graph import Direction, Links
 from explorer.readers.context import Context
 from explorer.readers.draft import (
     Draft,
+    merge_lookalikes,
     mixed_direction,
     number_nodes,
     read_weights,
@@ -80,6 +81,7 @@ def read_edge_list(table: Table, context: Context) -> Draft:
             used["direction"] = index
     draft = Draft("an edge list", ids, links, direction, both_ways)
     draft = replace(draft, columns={role: table.names[index] for role, index in used.items()})
+    draft = merge_lookalikes(draft, context)
     if context.options.two_mode or re.match(r"%\s*bip\b", "".join(body.comments[:1])):
         draft = two_moded(draft)
     if named := _label_columns(table, roles):
@@ -102,10 +104,16 @@ def _ends(table: Table, given: dict[str, int], context: Context) -> tuple[int, i
     pairs = [
         pair
         for pair in paired_columns(table.header or [])
-        if all(table.values(i) and not mostly(table.values(i), is_date) for i in pair)
+        if not any(_is_measurement(table, index) for index in pair)
     ]
     if not pairs:
         pairs = [_ends_by_content(table, {given.get("weight"), given.get("type")}, context)]
+        if source is None and target is None and _lists_no_edges(table, *pairs[0]):
+            raise context.error(
+                "it is not clear which columns hold the two ends of an edge. Set "
+                f"{option('source')} and {option('target')} to two of {listed(table.names)}. "
+                "If it describes nodes, add it to an edge list as the node table."
+            )
     first, second = pairs[0]
     if source is not None:
         return source, first if source == second else second
@@ -114,72 +122,86 @@ def _ends(table: Table, given: dict[str, int], context: Context) -> tuple[int, i
     return first, second
 
 
-def _ends_by_content(table: Table, taken: set[int | None], context: Context) -> tuple[int, int]:
-    """The first two columns that could hold ids, unless another two clearly share their names."""
-    values = {
-        i: v for i in range(min(len(table.names), 50)) if i not in taken and (v := table.values(i))
-    }
-    if len(values) < 2:
+def _is_measurement(table: Table, index: int) -> bool:
+    """Columns named start and end may hold dates, and x and y coordinates."""
+    cells = table.values(index)
+    short = len(table.names) > 2 and index < len(table.names) and len(table.names[index]) == 1
+    return mostly(cells, is_date) or (short and _has_fractions(cells))
+
+
+def _has_fractions(cells: list[str]) -> bool:
+    return mostly(cells, is_number) and any(re.search(r"[.,]\d*[1-9]", cell) for cell in cells)
+
+
+def _id_columns(table: Table, taken: set[int | None], context: Context) -> list[int]:
+    """The columns that may hold ids: at least two."""
+    columns = [i for i in range(min(len(table.names), 50)) if i not in taken and table.values(i)]
+    if len(columns) < 2:
         raise context.error(
             "it has only one column, but an edge needs two, such as 'Ann,Bob'. If something "
             f"unusual divides the columns, set {option('delimiter')}."
         )
-    numeric = {i: mostly(cells, is_number) for i, cells in values.items()}
     header = table.header or []
     measures = {*named_like(header, WEIGHT[:12]), *named_like(header, TYPE[:5])}
-    candidates = list(values)
-    for i, cells in reversed(values.items()):
-        if len(candidates) == 2:
-            break
-        heading = header[i] if i < len(header) else ""
-        fractions = numeric[i] and any(re.search(r"[.,]\d*[1-9]", cell) for cell in cells)
-        numbers_rows = (
-            i == min(values)
-            and counts_rows(cells)
-            and (
-                " ".join(words(heading)) in _ROW_NUMBERS
-                if header
-                else not any(numeric[j] for j in candidates[1:3])
-            )
-        )
+    for index in reversed(columns[:]):
+        cells, heading = table.values(index), "".join(header[index : index + 1])
+        if header:
+            may_count = " ".join(words(heading)) in _ROW_NUMBERS and not _names_parent(table)
+        else:
+            may_count = not any(mostly(table.values(i), is_number) for i in columns[1:3])
+        numbers_rows = index == columns[0] and may_count and counts_rows(cells)
         dated = is_time(heading) or mostly(cells, is_date)
-        if i in measures or fractions or numbers_rows or dated:
-            candidates.remove(i)
-    distinct = {i: set(values[i]) for i in candidates}
+        other = index in measures or _has_fractions(cells) or numbers_rows or dated
+        if other and len(columns) > 2:
+            columns.remove(index)
+    return columns
+
+
+def _names_parent(table: Table) -> bool:
+    """In `id,name,manager_id` the ids are no mere row numbers."""
+    linking = [name for name in table.names[1:] if words(name)[1:] == ["id"]]
+    return len(linking) == 1 and words(table.names[0]) == ["id"]
+
+
+def _ends_by_content(table: Table, taken: set[int | None], context: Context) -> tuple[int, int]:
+    """The first two columns that may hold ids, unless another two clearly share their names."""
+    columns = _id_columns(table, taken, context)
+    distinct = {i: set(table.values(i)) for i in columns}
+    numeric = {i: mostly(table.values(i), is_number) for i in columns}
 
     def shared(pair: tuple[int, int]) -> float:
         first, second = (distinct[i] for i in pair)
         return len(first & second) / min(len(first), len(second))
 
-    first, second = candidates[:2]
-    if len(candidates) == 2 or (numeric[first] and numeric[second]) or shared((first, second)):
+    def credible(pair: tuple[int, int]) -> bool:
+        """Small numbers meet by chance, so they must be more varied than the columns passed over,
+        or be named as ids."""
+        if not any(numeric[i] for i in pair) or all("id" in words(table.names[i]) for i in pair):
+            return True
+        fewest = min(len(distinct[first]), len(distinct[second]))
+        return all(len(distinct[i]) > fewest for i in pair)
+
+    first, second = columns[:2]
+    if (numeric[first] and numeric[second]) or shared((first, second)):
         return first, second
-    fewest = min(len(distinct[first]), len(distinct[second]))
-    others = [
-        (i, j)
-        for i, j in combinations(candidates, 2)
-        if shared((i, j)) >= 0.2
-        and min(len(distinct[i]), len(distinct[j])) >= fewest + (numeric[i] or numeric[j])
-        and not (
-            header
-            and (numeric[i] or numeric[j])
-            and i == first
-            and not numeric[second]
-            and j > second + 1
-        )
-    ]
+    others = [pair for pair in combinations(columns, 2) if shared(pair) >= 0.2 and credible(pair)]
     if others:
         return max(others, key=lambda pair: (not numeric[pair[0]], shared(pair)))
-    text = [i for i in candidates if not numeric[i]]
-    if numeric[first] != numeric[second] and len(text) == 2 and numeric[second]:
-        return text[0], text[1]
-    if header and len(distinct[first]) == len(values[first]) > 2 and len(candidates) > 2:
-        raise context.error(
-            f"it is not clear which columns hold the two ends of an edge. Set {option('source')} "
-            f"and {option('target')} to two of {listed(table.names)}. If it describes nodes, "
-            "add it to an edge list as the node table."
-        )
-    return first, second
+    text = [i for i in columns if not numeric[i]]
+    return (text[0], text[1]) if len(text) == 2 and numeric[second] else (first, second)
+
+
+def _lists_no_edges(table: Table, first: int, second: int) -> bool:
+    """Whether a table with a header looks like one of nodes, or lacks a column."""
+    if table.header is None:
+        return False
+    headings = {" ".join(words(table.names[index])) for index in (first, second)}
+    sources, targets = table.values(first), table.values(second)
+    unrelated = sources == targets or set(sources).isdisjoint(targets)
+    one_row_each = len(set(sources)) == len(sources) > 2
+    describes = len(table.names) - len(named_like(table.names, WEIGHT)) > 2 or "id" in headings
+    of_nodes = "label" in headings or (one_row_each and describes)
+    return "weight" in headings or (unrelated and of_nodes)
 
 
 def _weight(table: Table, rest: list[int], context: Context) -> int | None:
@@ -246,11 +268,13 @@ def _label_columns(table: Table, roles: Roles) -> tuple[int, ...]:
 def _usable_rows(table: Table, roles: Roles, context: Context) -> Grid:
     body = table.body
     usable = filled(body.column(roles.source)) & filled(body.column(roles.target))
-    lacking = body.lines[~usable]
-    context.skip("no source or no target", lacking)
-    if not usable.any():
+    context.skip("no source or no target", body.lines[~usable])
+    chosen = table.header is not None or context.options.source is not None
+    if not usable.any() or (usable.mean() < 0.5 and not chosen):
         raise context.error(
-            f"no row has both ends of an edge. Check {option('source')} and {option('target')}."
+            f"this and most other rows lack one end of an edge. Check {option('delimiter')}, "
+            f"or name the columns with {option('source')} and {option('target')}.",
+            body.lines[usable.argmin()],
         )
     overlong = _overlong(table, context) & usable
     if overlong.sum() > max(1, 0.02 * len(body)):

@@ -50,8 +50,10 @@ def open_file(path: Path, context: Context, wanted: str = EDGE_NAMES) -> Content
     try:
         size = path.stat().st_size / MEGABYTE
         context.limit("max_file_mb", size, f"the file takes {size:,.1f} MB")
+        if path.is_char_device():
+            raise OSError(0, "it is a device")
         with path.open("rb") as file:
-            data = file.read(context.head_bytes or context.limits.max_file_mb * MEGABYTE)
+            data = file.read(context.head_bytes)
             if context.head_bytes and _is_packed(data):
                 data += file.read()
     except FileNotFoundError:
@@ -96,6 +98,8 @@ def as_utf8(data: bytes, context: Context) -> bytes:
     text = text.removeprefix(b"\xef\xbb\xbf").rstrip(b"\x1a")
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if text.startswith(b"```"):  # pasted together with its code fence
+        text = re.sub(rb"(?m)^```.*", b"", text)
     return text
 
 

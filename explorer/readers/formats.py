@@ -20,7 +20,7 @@ TABLES = ("edge-list", "matrix", "adjacency-list", "sif")
 _OPENINGS = {
     "graphml": r"<(\?xml|!--|!doctype|(\w+:)?(graphml|gexf|html|svg)\b)",
     "matrix-market": r"%+ ?MatrixMarket",
-    "pajek": r"(%.*+\s*+)*+\*(vertices|network)\b",
+    "pajek": r"(%.*+\s*+)*+(.*+\s*+){0,5}?\*(vertices\s|network\b)",
     "gml": r'(#.*+\s*+|(creator|version|comment)\s++("[^"]*+"|\S++)\s*+)*+graph\s*+\[',
     "dot": r"(/\*(?s:.*?)\*/\s*+|(//|#).*+\s*+)*+(strict\s++)?(di)?graph\b"
     r'\s*+("[^"]*+"|[\w.]*+)\s*+(//.*+\s*+)?\{',
@@ -44,6 +44,7 @@ _UNREADABLE = {
     r"<!doctype html|<html": "a web page",
     r"version https://git-lfs": "a Git LFS pointer to a file that was not downloaded",
     r"nodedef>": "a GDF file",
+    r"(#.*+\s*+)*+LEDA\.GRAPH": "a LEDA file",
     r"dl\s+(n|nr|format)\s*=": "a UCINET DL file",
     r"(c\b.*+\s*+)*+p \w+ \d+ \d+\s": "a DIMACS file",
 }

@@ -6,7 +6,7 @@ from explorer.readers.context import Context
 from explorer.readers.draft import Draft
 from explorer.readers.edge_list import read_edge_list
 from explorer.readers.grid import Grid
-from explorer.readers.matrices import Frame, find_matrix, read_matrix
+from explorer.readers.matrices import Frame, find_matrix, read_matrix, refuse_untidy_matrix
 from explorer.readers.neighbour_lists import lists_neighbours, read_neighbour_lists
 from explorer.readers.options import option
 from explorer.readers.report import listed
@@ -38,6 +38,8 @@ def find_layout(grid: Grid, context: Context) -> Frame | Table | str:
         return frame
     if layout == "matrix":
         raise context.error("a matrix needs at least two rows.")
+    if layout is None:
+        refuse_untidy_matrix(grid, context)
     header = has_header(grid, context)
     first = grid.names or grid.sample[0]
     if layout is None and not (header and paired_columns(first) and not _heads_lists(grid)):

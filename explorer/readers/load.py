@@ -70,6 +70,10 @@ def _name_of(source: Any) -> str:
 
 def _draft_of(source: Any, context: Context) -> Draft:
     if isinstance(source, Graph):
+        if context.options.two_mode and source.actions is not None:
+            raise context.error(
+                "a graph with an action log can be made two-mode only as it is read."
+            )
         draft = Draft("a graph", source.ids, source.links, source.direction)
         return replace(draft, labels=source.labels, attributes=source.attributes)
     if not isinstance(source, str | os.PathLike):

@@ -21,6 +21,7 @@ from explorer.readers.report import quoted
 from explorer.readers.words import paired_columns
 
 _TICK = "(?i)^(x|yes|y|true|✓|✔)$"
+_TOTAL = "(?i)^((grand )?totals?|sum|summe|gesamt)$"
 _NO_TICK = "(?i)^(no|n|false|inf|∞|infinity)$"
 
 
@@ -43,8 +44,9 @@ def find_matrix(grid: Grid, context: Context) -> Frame | None:
     margin = min(next(i for i, cell in enumerate([*row, "end"]) if cell) for row in rows)
     first, *below = (row[margin:] or [""] for row in rows)
     width = max(map(len, [first, *below]))
-    entries = {cell for row in below[:50] for cell in row[1:200]}
-    if not below or not (forced or (width > 2 and all(map(_is_entry, entries)))):
+    entries = [cell for row in below[:50] for cell in row[1:200]]
+    numeric = sum(map(_is_entry, entries)) >= 0.95 * len(entries)
+    if not below or not (forced or (width > 2 and numeric)):
         return None
 
     def square(values: list[list[str]], rows: int, columns: int) -> bool:
@@ -54,10 +56,12 @@ def find_matrix(grid: Grid, context: Context) -> Frame | None:
     heads = [row[0] for row in below]
     distinct = len(set(heads)) == len(heads) and all(heads)
     names = first if len(first) < width and first[0] in heads else first[1:]  # R has no corner
-    if distinct and len(set(heads) & set(names)) >= 0.8 * len(heads):
+    if distinct and len(_folded(heads) & _folded(names)) >= 0.8 * len(_folded(heads)) > 0:
         full = width > 3 and all(len(row) == width for row in below)
         in_order = not all(map(is_number, first)) or (full and heads == names[: len(heads)])
-        fits = height - 1 == len(names) or (partial and height <= len(names))
+        fits = abs(height - 1 - len(names)) <= _has_totals(heads + names) or (
+            partial and height <= len(names)
+        )
         if (fits and in_order) or not first[0]:
             return Frame(names, True, margin + 1, top)
     if _names_edges(first) and not forced:
@@ -75,10 +79,36 @@ def find_matrix(grid: Grid, context: Context) -> Frame | None:
     return Frame(first[1:], True, margin + 1, top) if forced or two_mode else None
 
 
+def refuse_untidy_matrix(grid: Grid, context: Context) -> None:
+    """A matrix with something in the way must not pass for an edge list."""
+    for index, row in enumerate(grid.sample[:3]):
+        below = grid.sample[index + 1 :]
+        ends = _folded([cell for other in below for cell in (other[0], other[-1])])
+        named = [
+            i for i, cell in enumerate(row[:50]) if cell.lower() in ends and not _is_entry(cell)
+        ]
+        last = below[-1][:50] if below else []
+        if sum(is_number(last[i]) for i in named if i < len(last)) >= 3:
+            raise context.error(
+                "this looks like the header of a matrix, but the rest does not fit. Keep only one "
+                "row of names on top, one column of names on the left, and the numbers.",
+                grid.lines[index],
+            )
+
+
 def read_matrix(grid: Grid, frame: Frame, context: Context) -> Draft:
-    body = grid.take(slice(frame.top, None))
+    body, names = grid.take(slice(frame.top, None)), frame.column_names
+    if frame.has_row_names:
+        totals = matches(body.column(frame.left - 1), _TOTAL)
+        totals[:-1] = False
+        context.skip("totals", body.lines[totals])
+        body = body.take(~totals)
     cells = body.cells()
     inside = cells.column >= frame.left
+    if names and _has_totals(names[-1:]):
+        context.notes.append(f"Left out the column {quoted(names[-1])}.")
+        names = names[:-1]
+        inside &= cells.column != frame.left + len(names)
     row, column = cells.row[inside], cells.column[inside] - frame.left
     text = cells.text.filter(inside)
     text = pc.if_else(matches(text, _TICK), "1", pc.if_else(matches(text, _NO_TICK), "0", text))
@@ -86,12 +116,16 @@ def read_matrix(grid: Grid, frame: Frame, context: Context) -> Draft:
     numbers = parse_numbers(text, context, grid.delimiter)
     values = strict_numbers(numbers, text, body.lines[row], context, advice)
     width = int(column.max(initial=-1)) + 1
-    column_ids = None if frame.column_names is None else texts(frame.column_names)
+    column_ids = None if names is None else texts(names)
     row_ids = body.column(frame.left - 1) if frame.has_row_names else None
     if column_ids is not None and width > len(column_ids):
         raise context.error(
             "it has more cells than there are names.", body.lines[row[column.argmax()]]
         )
+    if row_ids and column_ids and (positions(column_ids, row_ids) < 0).any():
+        same = positions(pc.utf8_lower(column_ids), pc.utf8_lower(row_ids))
+        if (same >= 0).all() and not context.options.two_mode:  # a header in capitals
+            column_ids = row_ids.take(same)
     for ids in (row_ids, column_ids):
         _check_names(ids, context)
     height, width = len(body), width if column_ids is None else len(column_ids)
@@ -133,6 +167,14 @@ def read_sparse(matrix: sp.sparray | np.ndarray, context: Context, first_id: int
 
 def numbered_ids(count: int, first: int = 1) -> pa.StringArray:
     return texts(np.arange(first, first + count))
+
+
+def _folded(names: list[str]) -> set[str]:
+    return {name.lower() for name in names if not re.match(_TOTAL, name)}
+
+
+def _has_totals(names: list[str]) -> bool:
+    return any(re.match(_TOTAL, name) for name in names)
 
 
 def _is_entry(cell: str) -> bool:

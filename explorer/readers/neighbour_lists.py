@@ -17,22 +17,24 @@ def lists_neighbours(grid: Grid, context: Context) -> bool:
     rows = grid.sample
     heads = [row[0] for row in rows]
     later = [cell for row in rows for cell in row[2:] if cell]
-    if not later or not all(heads) or len(set(heads)) < 0.9 * len(heads):
+    widths = {len(row) for row in rows}
+    if widths <= {2} or not all(heads) or len(set(heads)) < 0.9 * len(heads):
         return False
 
     def share_of_heads(cells: list[str]) -> float:
         return float((positions(texts(cells), grid.column(0)) >= 0).mean()) if cells else 0.0
 
-    widths = {len(row) for row in rows}
+    seconds = [row[1] for row in rows if len(row) > 1 and row[1]]
+    if not later:  # no node lists more than one neighbour
+        return share_of_heads(seconds) == 1 and len(set(heads)) == len(heads)
     own_row = {row[0]: set(row[1:]) for row in rows}
     returned = [head in own_row[c] for head in own_row for c in own_row[head] if c in own_row]
     if share_of_heads(later) == 1 and len(returned) > 2 and all(returned):
         return True
-    seconds = [row[1] for row in rows if len(row) > 1 and row[1]]
     if not all(map(is_number, later)):
         names = share_of_heads(later) >= 0.5 or (len(widths) > 2 and share_of_heads(later) >= 0.2)
         return names and share_of_heads(seconds) >= 0.2
-    if len(widths) == 1 or not all(map(str.isdigit, later + heads)):
+    if len(widths) == 1 or not all(map(str.isdigit, heads + seconds + later)):
         return False
     if len(widths) > 2 or 1 in widths:
         return max(widths) > 3 or share_of_heads(later) == 1

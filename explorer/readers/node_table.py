@@ -22,6 +22,9 @@ from explorer.readers.words import is_known, words
 def join_node_table(draft: Draft, path: Path, context: Context) -> tuple[Draft, NodeTableReport]:
     grid = read_side_table(path, context, "node|vert|element|attribute|people")
     grid = without_margin(grid, context)
+    if grid.names is None and _below_group_names(grid, draft):
+        context.skip("a title or note above the table", grid.lines[:1])
+        grid = grid.take(slice(1, None))
     table = headed(grid, _has_header(grid, draft), context)
     key = _key_column(table, draft, context)
     body = table.body
@@ -68,6 +71,16 @@ def match_nodes(
     unmatched = pc.unique(names.filter(lacking))
     nodes[lacking] = len(draft.ids) + positions(names.filter(lacking), unmatched)
     return draft.with_nodes(unmatched), nodes, unmatched
+
+
+def _below_group_names(grid: Grid, draft: Draft) -> bool:
+    """Whether the header is the second row. ID may also be Idaho, and name a node."""
+    first, second = (grid.sample * 2)[:2]
+    if "id" not in map(str.lower, second) or "id" in map(str.lower, first):
+        return False
+    return 2 * sum(map(is_known, second)) >= len(second) and bool(
+        (find_nodes(draft, texts(first + second)) < 0).all()
+    )
 
 
 def _has_header(grid: Grid, draft: Draft) -> bool:

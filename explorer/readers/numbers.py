@@ -14,7 +14,9 @@ from explorer.readers.grid import mask, matches
 from explorer.readers.options import option
 from explorer.readers.report import quoted
 
-MISSING = r"(?i)^(|-+|–|—|\?|\.|na|n/a|n\.a\.|#n/a|nan|null|none|nil|\\N|<NA>)$"
+MISSING = (
+    r"(?i)^(|-+|–|—|\?|\.|na|n/a|n\.a\.|#n/a|#(div/0|value|ref|num)!|nan|null|none|nil|\\N|<NA>)$"
+)
 _GROUPING = " '’\u00a0\u202f"
 _CURRENCY = "$€£¥₹"
 _LOOSE = re.compile(

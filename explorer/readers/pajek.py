@@ -22,6 +22,8 @@ _EDGE_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 class _Network:
     size: int | None = None
     first_mode: int = 0
+    first_number: int = 1
+    """Pajek counts from 1, but some programs write it from 0."""
     labels: dict[int, str] = field(default_factory=dict)
     by_label: dict[str, int] = field(default_factory=dict)
     ends: list[tuple[int, int]] = field(default_factory=list)
@@ -53,6 +55,8 @@ def read_pajek(text: bytes, context: Context) -> Draft:
             section, row = keyword, 0
             title = _open_section(network, keyword, line, context, number)
         elif section == "vertices":
+            if cells[0] == "0" and not network.labels:
+                network.first_number = 0
             node = _vertex(network, cells[0], context, number)
             if len(cells) > 1:
                 network.labels[node], network.by_label[cells[1]] = cells[1], node
@@ -86,13 +90,13 @@ def _open_section(network: _Network, keyword: str, line: str, context: Context, 
 
 
 def _vertex(network: _Network, cell: str, context: Context, number: int) -> int:
-    if cell.isdecimal() and len(cell) < 12 and 1 <= int(cell) <= (network.size or 0):
-        return int(cell) - 1
+    first, size = network.first_number, network.size or 0
+    if cell.isdecimal() and len(cell) < 12 and 0 <= int(cell) - first < size:
+        return int(cell) - first
     if cell in network.by_label:
         return network.by_label[cell]
-    raise context.error(
-        f"{quoted(cell)} is no vertex: Pajek numbers them from 1 to {network.size:,}.", number
-    )
+    cause = f"{quoted(cell)} is no vertex: they are numbered {first} to {first + size - 1:,}."
+    raise context.error(cause, number)
 
 
 def _add_edges(
@@ -147,7 +151,9 @@ def _draft(network: _Network, context: Context) -> Draft:
         names = [network.relation_names.get(key, key) for key in network.relations]
         links = with_types(links, texts(names))
     direction, both_ways = mixed_direction(np.array(network.undirected, bool))
-    draft = Draft("Pajek", texts(np.arange(1, size + 1)), links, direction, both_ways)
+    draft = Draft(
+        "Pajek", texts(np.arange(size) + network.first_number), links, direction, both_ways
+    )
     if network.labels:
         at = np.full(size, len(network.labels))
         at[list(network.labels)] = np.arange(len(network.labels))

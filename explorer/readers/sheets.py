@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import zipfile
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,13 +30,14 @@ def read_workbook(data: bytes, context: Context, wanted: str) -> Grid:
     try:
         _limit_area(data, context)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        open_sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
         names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         likely = [name for name in names if re.search(wanted, name, re.I)]
         if len(names) == 1 and context.sheet is None and context.options.sheet is None:
             likely = names
         elif not likely and context.options.sheet is None:
-            likely = [max(names, key=lambda name: _promise(book.get_sheet_by_name(name)))]
-        sheet = book.get_sheet_by_name(choose_sheet(names, context, likely[:1]))
+            likely = [max(names, key=lambda name: _promise(open_sheet(name)))]
+        sheet = open_sheet(choose_sheet(names, context, likely[:1]))
         context.limit_size(edges=sheet.height)
         rows = sheet.to_python(nrows=SAMPLE_ROWS if context.head_bytes else None)
     except (UserError, KeyboardInterrupt, SystemExit, MemoryError):

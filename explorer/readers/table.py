@@ -138,7 +138,8 @@ def has_header(grid: Grid, context: Context) -> bool | None:
         return True
     if any(_resembles(cell, cells) for cell, cells in columns[:2]):
         return False
-    if 2 * sum(is_known(cell) for cell, _ in columns) > len(columns):
+    known = [is_known(cell) for cell, _ in columns]
+    if all(known[:2]) or 2 * sum(known) > len(known):
         return True
     return _stands_apart(grid, [cell for cell, _ in columns[:2]], below)
 
@@ -154,8 +155,9 @@ def _stands_apart(grid: Grid, ends: list[str], below: list[list[str]]) -> bool |
         return True
     if all(alike) and any(re.search(r"\d|@|^.$", cell) for cell in ends):
         return False
-    if any(map(is_known, ends)):
-        return None
+    if known := [cell for cell in ends if is_known(cell)]:
+        unlike = (_shape(c) not in map(_shape, _values(below, ends.index(c))) for c in known)
+        return True if any(unlike) else None
     lone_edges = sum(all(uses[cell] == 1 for cell in row[:2]) for row in below)
     return False if lone_edges >= 0.05 * len(below) else None
 
@@ -183,11 +185,15 @@ def _recur(cells: list[str], rows: list[list[str]]) -> bool:
 
 
 def _resembles(cell: str, cells: list[str]) -> bool:
-    """`user1` above `user2` is no heading, and neither is `a` above `c`."""
+    """`user1` above `user2` is no heading, nor is `A1` above `B7`, nor `a` above `c`. R heads its
+    columns V1 and V2."""
     cells = cells[:100]
     if len(cell) == 1:
         return any(len(other) == 1 and other.isalpha() for other in cells)
     own = words(cell)
+    code = re.search(r"\d", cell) and not (is_known(cell) or re.fullmatch(r"[VXNvxn]\d", cell))
+    if code and _shape(cell) in map(_shape, cells):
+        return True
     kin = sum(words(other)[:1] == own[:1] for other in cells)
     return len(own) > 1 and not is_known(own[-1]) and kin > 0.3 * len(cells)
 
@@ -254,6 +260,10 @@ def _is_title(rows: list[list[str]], index: int, sizes: list[int], usual: int) -
     row, below = rows[index], [other for other in rows[index + 1 :] if other]
     if not below:
         return False
+    if sizes[index] == 1 and 1 in sizes[index + 2 :] and len(row) == 1:
+        heads = [other[0] for other in below]
+        if len(set(heads)) == len(heads) and _shape(row[0]) in map(_shape, heads):
+            return False  # in an adjacency list, a node without neighbours
     if sizes[index] < 2:
         return not _recur(row, below) or (is_number(row[-1]) and len(set(sizes[index + 1 :])) == 1)
     if _recur(row[:2], below) or all(map(is_number, row)):
