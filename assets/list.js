@@ -33,6 +33,8 @@ function fetchRows(more) {
 
 async function connectGrid() {
   const found = await dash_ag_grid.getApiAsync("ranked-list");
+  // The component sets a data source of its own once the grid is ready. Ours must come after it.
+  while (!found.getGridOption("datasource")) await new Promise(requestAnimationFrame);
   if (grid) return;
   grid = found;
   const select = (row) => row?.data && put("selection", `item-${row.data.item}`);

@@ -10,6 +10,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 COMPILING_MS = 240_000
+QUIET_MS = 200
 SETTLED = """() => window.dash_component_api && !document.body.hasAttribute('data-busy')
     && get('drawn') && get('drawn').summary === get('shown')
     && document.querySelector('#canvas-slot > div')?.dataset.layout === get('drawn').layout
@@ -47,6 +48,7 @@ class User:
 
     def __init__(self, context, address):
         self.page = context.new_page()
+        self.page.set_default_timeout(15_000)
         self.errors, self.requests, self._pending = [], [], set()
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.on("request", self._asked)
@@ -60,9 +62,9 @@ class User:
         self._pending.add(request)
 
     def settle(self):
-        for _ in range(COMPILING_MS // 250):
+        for _ in range(COMPILING_MS // QUIET_MS):
             asked = len(self.requests)
-            self.page.wait_for_timeout(250)
+            self.page.wait_for_timeout(QUIET_MS)
             if asked == len(self.requests) and not self._pending and self.page.evaluate(SETTLED):
                 return
         raise TimeoutError(f"The page did not settle: {self.message} {self.errors}")

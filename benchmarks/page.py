@@ -1,0 +1,92 @@
+"""What a user of the page waits for, in Chromium. The argument is a graph; enron by default."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from statistics import median
+from time import perf_counter
+
+from benchmarks.outside import graph_file, table_head, table_row
+from tests.app.driver import Server, User, chromium
+
+# Both clocks are the page's own. The wait ends with the frame after the one that shows the answer.
+MEASURE = """async ([action, condition]) => {
+    const answered = new Function(`return ${condition}`), start = performance.now();
+    await new Function(`return (async () => { ${action} })()`)();
+    do await new Promise(requestAnimationFrame); while (!answered());
+    await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+}"""
+PAINTED = """get('drawn')?.summary === get('shown') && canvases.main?.nodes().length
+    && canvases.main === byId('summary-canvas')?._cyreg?.cy
+    && byId('canvas-slot').firstElementChild.dataset.layout === get('drawn').layout"""
+
+
+def wait(user: User, action: str, condition: str) -> float:
+    milliseconds = user.page.evaluate(MEASURE, [action, condition])
+    user.settle()
+    return milliseconds
+
+
+def clicks(user: User) -> dict[str, list[float]]:
+    times: dict[str, list[float]] = {"Select": [], "Open a glyph": [], "Search": []}
+    for item in range(1, 10):
+        tap = f"canvases.main.$id('item-{item}').emit('tap')"
+        shown = f"byId('evidence').querySelector('[data-open=\"{item}\"]')"
+        times["Select"].append(wait(user, tap, shown))
+        opened = f"canvases.main.$id('item-{item}').hasClass('opened')"
+        times["Open a glyph"].append(wait(user, "byId('open-glyph').click()", opened))
+        user.click("#open-glyph")
+        user.page.focus("#search")
+        typing = f"document.execCommand('insertText', false, '{item}2')"
+        times["Search"].append(wait(user, typing, "byId('matches').children.length"))
+        user.type("#search", "")
+    return times
+
+
+def tabs(user: User) -> dict[str, list[float]]:
+    signs = {"findings": ".card", "matrix": "#matrix image", "scores": "#score-charts .trace"}
+    return {
+        f"First look at {name}": [
+            wait(user, f"byId('tab-{name}').click()", f"document.querySelector('{sign}')")
+        ]
+        for name, sign in signs.items()
+    }
+
+
+def finish_of_job(user: User) -> float:
+    """From the moment that the page hears of the finished job, to its picture."""
+    user.page.evaluate(
+        """() => { const plain = show;
+            show = (view) => { window.finishedAt = performance.now(); show = plain; plain(view); } }"""
+    )
+    condition = f"window.finishedAt && {PAINTED} && (window.paintedAt = performance.now())"
+    wait(user, "", condition)
+    return user.page.evaluate("paintedAt - finishedAt")
+
+
+def main(name: str = "enron") -> None:
+    path = graph_file(name)
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        context = browser.new_context(viewport={"width": 1366, "height": 768})
+        first = context.new_page()
+        start = perf_counter()
+        with Server(folder) as server:
+            first.goto(server.address)
+            first.wait_for_function(f"window.dash_component_api && {PAINTED}", timeout=300_000)
+            times = {"Server start to first picture": [1000 * (perf_counter() - start)]}
+            first.close()
+            user = User(context, server.address)
+            start = perf_counter()
+            user.page.set_input_files("#file-input", path)
+            times["Finished summary to picture"] = [finish_of_job(user)]
+            times["Upload to picture"] = [1000 * (perf_counter() - start)]
+            times |= clicks(user) | tabs(user)
+    table_head(f"In the page, on {name}", "Median", "Slowest")
+    for title, own in times.items():
+        table_row(title, f"{median(own):,.0f} ms", f"{max(own):,.0f} ms" * (len(own) > 1))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

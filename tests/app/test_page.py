@@ -1,0 +1,175 @@
+"""The page's first minutes: the opening view, loading, the picture, the list and the scores."""
+
+import gzip
+from itertools import combinations
+from math import dist
+
+import networkx as nx
+import pytest
+
+from tests.app.driver import Server, field
+
+STAR = "source,target\n" + "".join(f"Ada,fan {i}\n" for i in range(30))
+CLIQUE = "".join(f"k{u},k{v}\n" for u, v in combinations(range(9), 2))
+
+
+@pytest.fixture
+def edges(tmp_path):
+    path = tmp_path / "edges.csv.gz"
+    path.write_bytes(gzip.compress((STAR + CLIQUE).encode()))
+    return path
+
+
+def test_opens_on_a_summarized_sample_without_the_network(user, server):
+    assert "of the bits" in user.text("#metrics")
+    assert len(user.glyphs()) == len(user.rows()) > 1
+    assert "Star" in user.text("#legend")
+    assert all(url.startswith((server.origin, "data:")) for url in user.requests)
+
+
+def test_opens_on_the_graph_of_the_command_line(visit, tmp_path, edges):
+    with Server(tmp_path / "store", edges) as server:
+        user = visit(server.address)
+        assert user.text("#graph-name") == "edges.csv.gz"
+        assert {glyph["label"] for glyph in user.glyphs()} == {"Ada +30", "k0 +8"}
+
+
+def test_a_dropped_file_is_summarized(user):
+    transfer = user.page.evaluate_handle(
+        """(text) => { const transfer = new DataTransfer();
+            transfer.items.add(new File([text], 'dropped.csv')); return transfer; }""",
+        STAR,
+    )
+    user.page.dispatch_event("#summary-canvas", "drop", {"dataTransfer": transfer})
+    user.settle()
+    assert "Ada and 30 neighbours" in user.rows()[0]
+
+
+def test_pasted_text_is_summarized(user):
+    user.page.click("#paste-menu summary")
+    user.page.fill("#paste-text", CLIQUE + STAR.removeprefix("source,target\n"))
+    user.click("#paste-load")
+    assert "40 nodes · 66 edges" in user.text("#graph-card")
+
+
+def test_a_bad_file_names_its_fault_and_leaves_the_work(user, tmp_path):
+    before = user.rows()
+    (tmp_path / "photo.csv").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    user.open_files(tmp_path / "photo.csv")
+    assert "photo.csv" in user.message
+    assert user.rows() == before
+
+
+def test_selection_is_the_same_in_list_canvas_and_evidence(user, edges):
+    user.open_files(edges)
+    user.click("#ranked-list .ag-row:has-text('Ada')")
+    assert [glyph["label"] for glyph in user.glyphs("node.chosen")] == ["Ada +30"]
+    assert "fan 29" in user.text("#members")
+    user.tap(user.glyphs("node.clique")[0])
+    assert "k0" in user.text("#ranked-list .ag-row-selected")
+    assert "36 edges" in user.text("#evidence")
+
+
+def test_a_row_beyond_the_picture_brings_its_glyph_in(user):
+    user.menu("sample", "Review-fraud")
+    assert not user.glyphs("#item-70")
+    user.page.locator("#ranked-list .ag-row").first.hover()
+    user.page.mouse.wheel(0, 44 * 68)
+    user.click("#ranked-list .ag-row[row-index='70']")
+    assert [glyph["id"] for glyph in user.glyphs("node.chosen")] == ["item-70"]
+
+
+def test_list_sorts_and_filters(user, edges):
+    user.open_files(edges)
+    for first in ("Ada", "k0"):
+        user.click("#ranked-list .ag-header-cell[col-id='nodes']")
+        assert first in user.rows()[0]
+    user.type("#list-filter", "FAN 2")
+    assert ["Ada" in row for row in user.rows()] == [True]
+    user.type("#list-filter", "")
+    user.choose("#list-only", "Clique")
+    assert ["k0" in row for row in user.rows()] == [True]
+
+
+def test_glyphs_have_tooltips_and_cover_none(user):
+    user.menu("sample", "Botnet")
+    glyphs = user.glyphs()
+    for one, other in combinations(glyphs, 2):
+        apart = dist(one["place"].values(), other["place"].values())
+        assert apart >= (one["size"] + other["size"]) / 2
+    user.page.mouse.move(glyphs[0]["x"], glyphs[0]["y"])
+    assert "Bits saved" in user.text("#tooltip")
+
+
+def test_original_is_a_stated_sample_when_large(user):
+    user.menu("sample", "Botnet")
+    user.click("#original >> text=Original")
+    assert len(user.glyphs()) == 500
+    assert "sample of the original graph: 500 of" in user.text("#legend")
+
+
+def test_scores_show_bits_and_the_savings_chart(user):
+    user.click("#tab-scores")
+    assert "model +" in user.text("#score-facts") and "spurious" in user.text("#score-facts")
+    user.page.wait_for_selector("#score-charts .scatterlayer .trace")
+
+
+def test_a_random_graph_is_said_to_hold_next_to_nothing(user, tmp_path):
+    nx.write_edgelist(nx.gnm_random_graph(2000, 10000, seed=1), tmp_path / "r.txt", data=False)
+    user.open_files(tmp_path / "r.txt")
+    assert "random graph" in user.text(".verdict") or "next to nothing" in user.text(".verdict")
+
+
+def test_keyboard_alone_selects_and_opens(user):
+    user.page.focus("#canvas-slot")
+    user.press("ArrowRight")
+    user.press("Enter")
+    assert [glyph["id"] for glyph in user.glyphs(".opened")] == ["item-0"]
+    user.page.focus("#tab-picture")
+    user.press("ArrowRight")
+    assert user.page.is_visible("#findings .card")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1366, 768), (1920, 1080)])
+def test_fits_the_screen_in_either_theme(visit, server, width, height):
+    user = visit(server.address, viewport={"width": width, "height": height}, color_scheme="dark")
+    size = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+    assert user.page.evaluate(size) == [width, height]
+    ink = "canvases.main.nodes()[0].style('color')"
+    dark = user.page.evaluate(ink)
+    user.click("#theme")
+    assert user.page.evaluate(ink) != dark
+
+
+def test_an_impossible_option_gets_a_plain_message(user):
+    user.menu("sample", "Karate")
+    user.method("s2l", k=500)
+    assert "34" in user.message
+    user.method("s2l", k="many")
+    assert "'many'" in user.message
+
+
+def test_columns_can_be_changed_in_the_preview(user, tmp_path):
+    rows = "".join(f"u{i},p{i % 2},city {i % 3}\n" for i in range(12))
+    (tmp_path / "visits.csv").write_text("source,target,place\n" + rows)
+    user.open_files(tmp_path / "visits.csv")
+    user.click("#tab-data")
+    assert "city 2" in user.text("#preview")
+    user.choose(field("read", "target"), "place")
+    user.click("text=Read it this way")
+    assert "target 'place'" in user.text("#read-report")
+    assert "15 nodes" in user.text("#graph-card")
+
+
+def test_a_node_table_is_added_and_narrows_the_graph(user, edges, tmp_path):
+    user.open_files(edges)
+    (tmp_path / "people.csv").write_text("id,team\nk0,red\nk1,red\nk2,red\nghost,blue\n")
+    user.click("#tab-data")
+    with user.page.expect_file_chooser() as chooser:
+        user.page.click("text=Add a node table")
+    chooser.value.set_files(tmp_path / "people.csv")
+    user.settle()
+    assert "'ghost'" in user.text("#read-report")
+    user.page.fill(field("narrow", "where"), "team=red")
+    user.click("text=Narrow and summarize")
+    assert "3 nodes · 3 edges" in user.text("#graph-card")

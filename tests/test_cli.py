@@ -1,0 +1,94 @@
+import json
+import re
+import shlex
+import subprocess
+import sys
+from html import unescape
+
+import pytest
+
+from explorer import cli
+from explorer.methods.registry import METHODS
+from explorer.samples import samples
+
+LES_MISERABLES = samples()["les-miserables"].path
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """The exit status, standard output and standard error."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["graph-explorer", *map(str, arguments)])
+        try:
+            cli.main()
+        except SystemExit as stop:
+            return stop.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return command
+
+
+def test_summarize_prints_scores_and_the_top_of_the_list(run):
+    status, out, err = run("summarize", LES_MISERABLES, "--method", "vog")
+    assert (status, err) == (0, "")
+    assert "vog_ratio" in out and "Valjean" in out
+
+
+def test_saved_summary_has_the_fields_of_the_contract(run, tmp_path):
+    run("summarize", LES_MISERABLES, "--method", "s2l", "--k", 5, "--seed", 3, "--out", "s.json")
+    saved = json.loads((tmp_path / "s.json").read_text())
+    assert (saved["format_version"], saved["seed"], saved["options"]["k"]) == (1, 3, 5)
+    assert (saved["graph"]["nodes"], len(saved["graph"]["sha256"])) == (77, 64)
+    assert len(saved["supernodes"]) == 5
+
+
+def test_the_reports_command_reproduces_it(run, tmp_path):
+    run(
+        "summarize",
+        LES_MISERABLES,
+        "--method",
+        "motifs",
+        "--no-fans",
+        "--k-core",
+        2,
+        "--out",
+        "a.html",
+    )
+    report = (tmp_path / "a.html").read_text(encoding="utf-8")
+    command = shlex.split(unescape(re.search("<pre>(.*)</pre>", report)[1]))
+    run(*command[1:], "--out", "b.html")
+    assert (tmp_path / "b.html").read_text(encoding="utf-8") == report
+
+
+def test_info_and_methods_give_json(run):
+    facts = json.loads(run("info", LES_MISERABLES, "--json")[1])
+    assert (facts["nodes"], facts["edges"]) == (77, 254)
+    assert [method["name"] for method in json.loads(run("methods", "--json")[1])] == list(METHODS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["info", "absent.csv"], "absent.csv"),
+        (["absent.csv", "--no-browser", "--port", 0], "absent.csv"),
+        (["summarize", LES_MISERABLES, "--method", "magic"], "vog"),
+        (["summarize", LES_MISERABLES, "--k", 3], "no option 'k'"),
+        (["summarize", LES_MISERABLES, "--method", "grass", "--k", 500], "77"),
+        (["summarize", LES_MISERABLES, "--search", "fast"], "slashburn"),
+        (["summarize", LES_MISERABLES, "--out", "a.pdf"], ".svg"),
+        (["summarize", LES_MISERABLES, "--out", "no/a.json"], "folder"),
+        (["summarize", LES_MISERABLES, "--out", LES_MISERABLES], "is the input"),
+        (["summarize", "--frobnicate"], "--frobnicate"),
+    ],
+)
+def test_a_mistake_is_one_plain_message(run, arguments, cause):
+    status, out, err = run(*arguments)
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
+    assert cause in err
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, explorer.cli; print({'numpy', 'numba', 'dash'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,0 +1,105 @@
+from itertools import combinations
+from math import dist
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import explorer
+from explorer.summaries.items import Items, Kind
+from explorer.summaries.structures import StructureSummary
+from explorer.summaries.supernodes import SupernodeSummary
+from explorer.views import cytoscape, replay
+from explorer.views.layout import SMALL_SCREEN_ZOOM, label_width
+from explorer.views.notes import Notebook
+from explorer.views.picture import Picture
+from explorer.views.pictures.common import strongest_pairs
+from explorer.views.study import Study
+from tests.support import from_networkx, needs_shared, shared_graph, small_graphs
+
+SHAPES = ["vog", "motifs", "lossless"]
+
+
+def assert_drawable(scene):
+    ids = [element["data"]["id"] for element in cytoscape.elements(scene)]
+    assert len(ids) == len(set(ids))
+    assert {end for link in scene.links for end in (link.source, link.target)} <= set(ids)
+    assert np.isfinite([(g.x, g.y, g.radius) for g in scene.glyphs]).all()
+    assert np.isfinite([link.width for link in scene.links]).all()
+
+
+def assert_none_covered(scene):
+    for a, b in combinations(scene.glyphs, 2):
+        assert dist((a.x, a.y), (b.x, b.y)) >= a.radius + b.radius
+
+
+@given(small_graphs(), st.sampled_from(SHAPES))
+def test_any_summary_can_be_drawn_and_opened(graph, method):
+    study = Study(explorer.summarize(graph, method))
+    closed = Picture(corrections=method == "lossless").scene(study, Notebook())
+    opened = Picture(opened=list(range(len(study.summary.items)))).scene(study, Notebook())
+    for scene in (closed, opened, study.hairball):
+        assert_drawable(scene)
+    assert_none_covered(closed)
+    assert {(g.id, g.x, g.y) for g in closed.glyphs} <= {(g.id, g.x, g.y) for g in opened.glyphs}
+
+
+@needs_shared
+@pytest.mark.parametrize("method", SHAPES)
+@pytest.mark.parametrize("name", ["choc", "powergrid", "oregon", "facebook", "reactome", "enron"])
+def test_real_graphs_give_readable_pictures(name, method):
+    scene = Picture().scene(Study(explorer.summarize(shared_graph(name), method)), Notebook())
+    assert_drawable(scene)
+    assert_none_covered(scene)
+    assert len(scene.glyphs) + len(scene.links) < 600
+    assert all(glyph.label_zoom <= SMALL_SCREEN_ZOOM for glyph in scene.glyphs[:10])
+
+
+def test_visible_labels_do_not_overlap():
+    scene = Study(explorer.summarize(nx.les_miserables_graph())).hairball
+    shown = [glyph for glyph in scene.glyphs if glyph.label_zoom <= 1]
+    assert len(shown) > 20
+    for a, b in combinations(shown, 2):
+        side_by_side = abs(a.x - b.x) >= (label_width(a.label) + label_width(b.label)) / 2
+        assert side_by_side or abs(a.y + a.radius - b.y - b.radius) >= 11
+
+
+def test_links_tell_shared_nodes_from_crossing_edges():
+    graph = from_networkx(nx.complete_graph(9))
+    cliques = [(Kind.CLIQUE, [nodes]) for nodes in ([0, 1, 2, 3], [2, 3, 4], [5, 6, 7])]
+    study = Study(StructureSummary.of(graph, Items.from_parts(cliques)))
+    links = {link.tooltip: link.style for link in Picture().scene(study, Notebook()).links}
+    assert links == {
+        "#1 and #2\n2 shared nodes": "shared",
+        "#1 and #3\n12 crossing edges": "crossing",
+        "#2 and #3\n9 crossing edges": "crossing",
+    }
+
+
+def test_thirty_thousand_supernodes_are_counted_not_drawn():
+    graph = from_networkx(nx.path_graph(60_000))
+    study = Study(SupernodeSummary.of(graph, np.arange(60_000) // 2, "uniform"))
+    scene = Picture(wanted=[29_999]).scene(study, Notebook())
+    assert "41 of 30,000 supernodes" in scene.caption
+
+
+def test_a_huge_star_opens_to_a_few_members_and_a_count():
+    study = Study(explorer.summarize(nx.star_graph(5000)))
+    scene = Picture(opened=[0]).scene(study, Notebook())
+    assert len(scene.glyphs) == 38 and scene.glyphs[0].label == "and 4,964 more"
+
+
+def test_strongest_pairs_keep_each_ends_best():
+    pairs = np.array([(0, 1), (0, 2), (1, 2), (2, 3)])
+    assert strongest_pairs(pairs, np.array([9.0, 5, 4, 1]), 1).tolist() == [0, 1, 3]
+
+
+@pytest.mark.parametrize("method", ["grass", "dpgs"])
+def test_replay_of_merges_ends_at_the_summary(method):
+    study = Study(explorer.summarize(nx.karate_club_graph(), method))
+    steps, scene = replay.step_count(study.summary, 40), Picture().scene(study, Notebook())
+    assert len(replay.frame(study, scene, 0)[0].glyphs) == 34
+    last = replay.frame(study, scene, steps)[0]
+    assert {glyph.label for glyph in last.glyphs} == {glyph.label for glyph in scene.glyphs}
