@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NotRequired, TypedDict
@@ -89,6 +90,12 @@ class Summary(ABC):
     @abstractmethod
     def shape_fields(self) -> dict[str, Any]:
         """The fields that this shape adds to the saved JSON."""
+
+    @cached_property
+    def distinction(self) -> np.ndarray:
+        """How well each node names an item: it is well linked, yet not in every other item too."""
+        holders = np.bincount(self.items.members, minlength=self.graph.node_count)
+        return self.graph.degrees / np.maximum(holders, 1)
 
     def verdict(self) -> str | None:
         """A sentence for when the summary found next to nothing."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from dash import Dash, Input, Output, dcc, html
 from dash_ag_grid import AgGrid
 
@@ -11,8 +12,8 @@ from explorer.app import site
 from explorer.app.routes import ROWS_AT_ONCE
 from explorer.app.state import need
 from explorer.app.widgets import button, choice, in_browser
-from explorer.summaries.base import Summary
-from explorer.views import ranking, svg
+from explorer.summaries.base import Column, Summary
+from explorer.views import ranking, svg, words
 from explorer.views.looks import LOOKS
 
 GRID = {
@@ -60,6 +61,11 @@ def layout() -> html.Section:
     )
 
 
+def _width(column: Column, values: np.ndarray) -> int:
+    widest = words.cell(np.abs(values).max(initial=0), column)
+    return 14 + 7 * max(5, len(widest), *map(len, column.title.split()))
+
+
 def _columns(summary: Summary) -> list[dict[str, Any]]:
     numbers = [
         {
@@ -67,7 +73,7 @@ def _columns(summary: Summary) -> list[dict[str, Any]]:
             "headerName": column.title,
             "headerTooltip": column.help,
             "type": "rightAligned",
-            "width": max(56, 14 + 7 * max(map(len, column.title.split()))),
+            "width": _width(column, summary.columns[column.key]),
             "sortingOrder": ["desc", "asc", None],
         }
         for column in summary.COLUMNS
