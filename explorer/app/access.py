@@ -1,25 +1,156 @@
-"""Who is asking. Each browser is a visitor of its own, known by a cookie."""
+"""Who may come in, and who is asking.
+
+The printed address carries the *token*. A browser that brings it becomes a visitor, and is given:
+
+- a *cookie*, which opens the empty page, and names the visitor again on another port;
+- a *pass*, which every request for data must carry in a header.
+
+A cookie cannot be the key to data: browsers send it to every port of a host, so any other local
+web server could collect it. The pass lies in `localStorage`, which belongs to one port alone.
+"""
 
 from __future__ import annotations
 
-import re
+import hmac
 import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, abort, g, request
 
-COOKIE = "graph-explorer-visitor"
+from explorer.errors import UserError
+from explorer.files import replacing
+
+PASS_HEADER = "Explorer-Pass"
+PASS_SLOT = '<meta name="explorer-pass">'
+"""In the page's head, where `assets/jobs.js` finds the pass."""
+NOT_ADMITTED = "Open the full address that the server printed when it started, with its token."
+COOKIE_SECONDS = 400 * 86400
+
+PAGE = {"/", "/_dash-layout", "/_dash-dependencies", "/_favicon.ico"}
+FILES = ("/assets/", "/_dash-component-suites/")
+DATA = ("/api/", "/_dash-update-component")
+HEALTH = "/health"
 
 
-def guard(server: Flask) -> None:
-    server.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
+@dataclass(frozen=True)
+class Gate:
+    secret: str = field(repr=False)
+    token: str = field(repr=False)
+    port: int
+    hosts: frozenset[str]
+    """The names under which the server may be asked for."""
+    origin: str | None = None
+    """What browsers call it, behind a proxy."""
+    _tickets: list[str] = field(default_factory=list, repr=False)
+
+    @classmethod
+    def of(cls, folder: Path, port: int, hosts: frozenset[str], origin: str | None) -> Gate:
+        return cls(_kept(folder / "secret"), _kept(folder / "token"), port, hosts, origin)
+
+    def ticket(self) -> str:
+        """A token that works once, for a browser's command line, which other accounts can read."""
+        self._tickets.append(ticket := secrets.token_hex(24))
+        return ticket
+
+    def admits(self, given: str) -> bool:
+        for ticket in self._tickets:
+            if _same(given, ticket):
+                self._tickets.remove(ticket)
+                return True
+        return _same(given, self.token)
+
+    def _mark(self, *parts: object) -> str:
+        return hmac.new(self.secret.encode(), repr(parts).encode(), "sha256").hexdigest()[:32]
+
+    @property
+    def cookie_name(self) -> str:
+        """Servers with different data folders leave each other's visitors alone."""
+        return f"graph-explorer-{self._mark('name')[:8]}"
+
+    @property
+    def pass_name(self) -> str:
+        """It changes whenever the passes that were given stop working."""
+        return f"pass-{self._mark('name', self.token, self.port)[:8]}"
+
+    def cookie(self, visitor: str) -> str:
+        return f"{visitor}.{self._mark('cookie', visitor)}"
+
+    def pass_(self, visitor: str) -> str:
+        return f"{visitor}.{self._mark('pass', visitor, self.token, self.port)}"
+
+    def visitor_of_cookie(self, given: str) -> str | None:
+        visitor = given.partition(".")[0]
+        return visitor if _same(given, self.cookie(visitor)) else None
+
+    def visitor_of_pass(self, given: str) -> str | None:
+        visitor = given.partition(".")[0]
+        return visitor if _same(given, self.pass_(visitor)) else None
+
+
+def _same(given: str, expected: str) -> bool:
+    return given.isascii() and hmac.compare_digest(given, expected)
+
+
+def _kept(path: Path) -> str:
+    """A random text that outlasts the process, so that addresses and visitors do too."""
+    if not path.exists():
+        with replacing(path, 0o600) as file:
+            file.write(secrets.token_hex(24).encode())
+    content = path.read_bytes().strip()
+    if len(content) < 32 or not content.isalnum():
+        raise UserError(f"{path} is damaged: it must hold at least 32 letters and digits.")
+    return content.decode()
+
+
+def guard(server: Flask, gate: Gate) -> None:
+    """Refuse whatever is not listed above, such as Dash's other endpoints."""
 
     @server.before_request
     def identify() -> None:
-        given = request.cookies.get(COOKIE, "")
-        g.visitor = given if re.fullmatch("[0-9a-f]{32}", given) else secrets.token_hex(16)
+        _check_sender(gate)
+        if request.routing_exception:
+            raise request.routing_exception
+        rule = str(request.url_rule)
+        if rule == HEALTH:
+            return
+        g.known = gate.visitor_of_cookie(request.cookies.get(gate.cookie_name, ""))
+        if rule.startswith(DATA):
+            visitor = gate.visitor_of_pass(request.headers.get(PASS_HEADER, ""))
+        elif rule in PAGE or rule.startswith(FILES):
+            g.admitted = rule == "/" and gate.admits(request.args.get("token", ""))
+            visitor = g.known or (secrets.token_hex(16) if g.admitted else None)
+        else:
+            abort(404)
+        g.visitor = visitor or abort(403, NOT_ADMITTED)
 
     @server.after_request
     def remember(response: Response) -> Response:
-        if request.path == "/" and "visitor" in g:
-            response.set_cookie(COOKIE, g.visitor, 400 * 86400, httponly=True, samesite="Lax")
+        if "visitor" not in g:
+            return response
+        is_page = str(request.url_rule) == "/"
+        if is_page:
+            given = gate.pass_(g.visitor) if g.admitted else ""
+            filled = f'{PASS_SLOT[:-1]} data-name="{gate.pass_name}" content="{given}">'
+            response.set_data(response.get_data(as_text=True).replace(PASS_SLOT, filled))
+        if is_page or g.known != g.visitor:  # the pass mends a cookie that was lost or replaced
+            response.set_cookie(
+                gate.cookie_name,
+                gate.cookie(g.visitor),
+                COOKIE_SECONDS,
+                path=f"{request.script_root}/",
+                secure=request.headers.get("Origin", gate.origin or "").startswith("https:"),
+                httponly=True,
+                samesite="Lax",
+            )
         return response
+
+
+def _check_sender(gate: Gate) -> None:
+    """The Host stops a site that points its own name at this machine; the Origin, any other."""
+    if not request.host or urlsplit(f"//{request.host}").hostname not in gate.hosts:
+        abort(400, "This server does not go by that name. Its --allowed-hosts can add the name.")
+    own = (None, gate.origin, f"http://{request.host}", f"https://{request.host}")
+    if request.headers.get("Origin") not in own:
+        abort(403, "Requests from other sites are refused.")

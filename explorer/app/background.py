@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import os
 import re
 import subprocess
 import sys
@@ -16,6 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from werkzeug.utils import secure_filename
 
+from explorer.app.server import TIED_TO_INPUT
 from explorer.app.settings import ServerOptions
 from explorer.errors import UserError
 from explorer.graph import Graph
@@ -25,14 +27,20 @@ from explorer.views.exports.subject import flags
 
 def serve_in_background(source: Any, options: Mapping[str, Any]) -> str:
     """A notebook or prompt goes on at once. A script waits for Ctrl-C, or the page would die."""
-    given = ServerOptions.parse(options).model_dump(exclude_defaults=True)
+    given = ServerOptions.parse(options).model_dump(exclude_unset=True)
     arguments = [sys.executable, "-m", "explorer", "serve", *flags(given)]
     if source is not None:
         folder = tempfile.TemporaryDirectory()
         atexit.register(folder.cleanup)
         arguments += _as_files(read(source, {}).graph, Path(folder.name))
-    # Its own session, so that interrupting a notebook cell does not stop it.
-    server = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    server = subprocess.Popen(
+        arguments,
+        stdin=subprocess.PIPE,  # which closes even if this process is killed
+        stdout=subprocess.PIPE,
+        env=os.environ | {TIED_TO_INPUT: "yes"},
+        text=True,
+        start_new_session=True,  # so that interrupting a notebook cell does not stop it
+    )
     atexit.register(server.terminate)
     assert server.stdout is not None
     address = re.search(r"http\S+", server.stdout.readline())

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dash import Dash, html
 from flask import Flask
 
-from explorer.app import access, state
+from explorer.app import access, responses, state
+from explorer.app.keeping import keeping
 from explorer.app.panels import (
     canvas,
     compare,
@@ -21,6 +22,7 @@ from explorer.app.panels import (
     scores,
     source,
     status,
+    storage,
 )
 from explorer.app.routes import routes
 from explorer.app.site import Site
@@ -36,22 +38,25 @@ TABS = {
     "compare": ("Compare", compare),
     "data": ("Data", data),
 }
-PANELS = (header, source, method, status, lessons, replay, ranked, evidence)
+PANELS = (header, source, method, status, lessons, replay, ranked, evidence, storage)
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
-<head>{%metas%}<title>{%title%}</title><link rel="icon" href="assets/icon.svg">{%css%}</head>
+<head>{%metas%}<meta name="explorer-pass">
+<title>{%title%}</title><link rel="icon" href="assets/icon.svg">{%css%}</head>
 <body>{%app_entry%}<input type="file" id="file-input" multiple hidden>
 <div id="tooltip" role="tooltip" hidden></div>
 <footer>{%config%}{%scripts%}{%renderer%}</footer></body>
 </html>"""
 
 
-def create_app(site: Site) -> Dash:
+def create_app(site: Site, prefix: str = "/") -> Dash:
     server = Flask(__name__, static_folder=None)
     server.extensions["explorer"] = site
-    access.guard(server)
+    access.guard(server, site.gate)
     server.register_blueprint(routes)
+    server.register_blueprint(keeping)
+    server.add_url_rule(access.HEALTH, "health", lambda: {"status": "ok"})
     app = Dash(
         server=server,  # type: ignore[arg-type]
         title="Graph summary explorer",
@@ -59,12 +64,15 @@ def create_app(site: Site) -> Dash:
         assets_folder=str(data_folder("assets")),
         index_string=INDEX,
         suppress_callback_exceptions=True,
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=prefix,
         add_log_handler=False,
         on_error=lambda failure: state.tell(explain(failure)),
     )
     app.layout = _layout()
     for panel in (*PANELS, *(panel for _, panel in TABS.values())):
         panel.register(app)
+    responses.protect(server, app.csp_hashes())
     return app
 
 
@@ -85,7 +93,7 @@ def _layout() -> html.Div:
     return html.Div(
         [
             *state.stores(),
-            header.layout(),
+            header.layout(storage.layout()),
             html.Aside([source.layout(), method.layout()], className="left"),
             html.Main(centre, className="centre"),
             html.Aside([ranked.layout(), evidence.layout()], className="right"),

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import io
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from flask import Blueprint, Response, abort, request, send_file
-from werkzeug.exceptions import HTTPException
 from werkzeug.utils import secure_filename
 
 from explorer.app import site
-from explorer.jobs.worker import explain
+from explorer.readers.options import MEGABYTE, Limits
 from explorer.views import exports, ranking
 from explorer.views.exports.subject import command_line
 from explorer.views.picture import Picture
@@ -21,25 +20,41 @@ POLL_SECONDS = 0.25
 ROWS_AT_ONCE = 100
 
 
-@routes.errorhandler(Exception)
-def refuse(failure: Exception) -> tuple[dict[str, str], int]:
-    if isinstance(failure, HTTPException):
-        return {"error": failure.description or failure.name}, failure.code or 400
-    return {"error": explain(failure)}, 400
+@routes.get("/room")
+def room() -> dict[str, Any]:
+    """The page asks before it uploads, to be refused at once and with the reason."""
+    _need_room(request.args.get("bytes", 0, int))
+    return {}
+
+
+def _need_room(size: int) -> None:
+    finding = f"That file has {size / MEGABYTE:,.1f} MB"
+    Limits(**site.site().limits).check("max_file_mb", size / MEGABYTE, finding)
+    site.shelf().need_room(size)
+
+
+def upload_stream() -> IO[bytes]:
+    _need_room(request.content_length or 0)
+    request.max_content_length = site.site().largest_upload + 1
+    return request.stream
 
 
 @routes.put("/files")
 def upload() -> dict[str, str]:
-    return {"key": site.shelf().add_file(request.args.get("name", ""), request.stream)}  # type: ignore[arg-type]
+    return {"key": site.shelf().add_file(request.args.get("name", ""), upload_stream())}
 
 
 @routes.get("/jobs/<job_id>")
 def job_state(job_id: str) -> dict[str, Any]:
-    """Answers as soon as the job ends, so a quick one costs no polling delay."""
+    """Answers as soon as the job ends, so a quick one costs no polling delay. A job far back in
+    the line is answered at once, or a class's polls would hold every thread."""
     queue = site.site().queue
     job = queue.find(site.shelf(), job_id)
-    job.ended.wait(POLL_SECONDS)
-    return {"state": job.state, "done": job.done, "step": job.step, "place": queue.place(job)}
+    if queue.place(job) <= 1:
+        job.ended.wait(POLL_SECONDS)
+    place = queue.place(job)
+    state = {"state": job.state, "done": job.done, "step": job.step, "view": job.result}
+    return state | {"place": place, "pause": POLL_SECONDS * (place > 1)}
 
 
 @routes.delete("/jobs/<job_id>")
@@ -77,7 +92,8 @@ def export(key: str, ending: str) -> Response:
     subject = exports.Subject(study, site.notebook(key), picture, item, _commands(key))
     stem = secure_filename(study.graph.name.partition(".")[0])[:60] or "graph"
     name = f"{stem}-{study.summary.method}{'' if item is None else f'-{item + 1}'}.{ending}"
-    content = io.BytesIO(exports.WRITERS[ending](subject).encode())
+    with site.slow_turn():
+        content = io.BytesIO(exports.WRITERS[ending](subject).encode())
     return send_file(content, as_attachment=True, download_name=name)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,15 +12,22 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 from flask import current_app, g
 
+from explorer.app.access import Gate
+from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.jobs.disk import Quota
 from explorer.jobs.queue import JobQueue
 from explorer.jobs.shelf import GraphEntry, Shelf
+from explorer.readers.options import MEGABYTE
 from explorer.views.notes import Notebook
 from explorer.views.study import Study
 
 Value = TypeVar("Value", Graph, Study)
 CACHED_WEIGHT = 60_000_000
 """In edges and nodes: a few of the largest graphs, or hundreds of a class's small ones."""
+SLOW_AT_ONCE = 2
+MOST_SLOW_REQUESTS = 32
+"""Those that run and those that wait. Each holds a thread of the server."""
 
 
 def _weight(value: Graph | Study) -> int:
@@ -38,13 +46,30 @@ class Launch:
 @dataclass
 class Site:
     folder: Path
+    gate: Gate
     queue: JobQueue
     limits: dict[str, Any]
+    quota: Quota
     launch: Launch | None = None
     editing: threading.Lock = field(default_factory=threading.Lock)
     _cache: LRUCache = field(default_factory=lambda: LRUCache(CACHED_WEIGHT, _weight))
     _loading: dict[Path, threading.Lock] = field(default_factory=dict)
     _guard: threading.Lock = field(default_factory=threading.Lock)
+    _slow_places: threading.Semaphore = field(
+        default_factory=lambda: threading.Semaphore(MOST_SLOW_REQUESTS)
+    )
+    _slow_turns: threading.Semaphore = field(
+        default_factory=lambda: threading.Semaphore(SLOW_AT_ONCE)
+    )
+
+    @property
+    def largest_upload(self) -> int:
+        return min(self.limits["max_file_mb"] * MEGABYTE, *self.quota)
+
+    def forget(self, paths: Iterable[Path]) -> None:
+        with self._guard:
+            for path in paths:
+                self._cache.pop(path, None)
 
     def loaded(self, path: Path, load: Callable[[], Value]) -> Value:
         """Several panels ask for a new summary at once; one of them reads it."""
@@ -69,7 +94,20 @@ def site() -> Site:
 
 def shelf() -> Shelf:
     """The current visitor's stored work. Every key that a browser sends is looked up here."""
-    return Shelf(site().folder / "visitors" / g.visitor)
+    return Shelf(site().folder / "visitors" / g.visitor, site().quota)
+
+
+@contextmanager
+def slow_turn() -> Iterator[None]:
+    """Wrap work that may take seconds in a server thread, so that it leaves room for clicks."""
+    places, turns = site()._slow_places, site()._slow_turns
+    if not places.acquire(blocking=False):
+        raise UserError("The server is busy. Try again in a moment.")
+    try:
+        with turns:
+            yield
+    finally:
+        places.release()
 
 
 def graph(key: str) -> Graph:

@@ -2,32 +2,44 @@
 
 from __future__ import annotations
 
+import logging
 import secrets
 import threading
-from collections import Counter, OrderedDict
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from explorer.errors import UserError
-from explorer.jobs.shelf import Shelf
-from explorer.jobs.tasks import Task
-from explorer.jobs.worker import Worker
+from explorer.jobs.disk import clear_stale
+from explorer.jobs.tasks import Opening, Task
+from explorer.jobs.worker import Worker, explain
+
+if TYPE_CHECKING:
+    from explorer.jobs.shelf import Shelf
 
 MOST_WAITING = 200
 MOST_PER_VISITOR = 6
 MOST_REMEMBERED = 2000
+State = Literal["waiting", "running", "finished", "failed", "cancelled"]
 
 
 @dataclass(eq=False)
 class Job:
     shelf: Shelf
-    task: Task
+    task: Task | Opening
+    finish: Callable[[Any], Any]
+    """The server's own last step, from the worker's result to the job's."""
+    held: ExitStack
+    """Closed when the job ends, in whatever way."""
+    turn: int = 0
     id: str = field(default_factory=lambda: secrets.token_hex(12))
-    state: Literal["waiting", "running", "finished", "failed", "cancelled"] = "waiting"
+    state: State = "waiting"
     done: float = 0.0
     step: str = "Starting"
     """Or, once it has failed, why."""
+    result: Any = None
     worker: Worker | None = None
     ended: threading.Event = field(default_factory=threading.Event)
 
@@ -36,24 +48,45 @@ class Job:
 
 
 class JobQueue:
-    def __init__(self, workers: int, limits: Mapping[str, Any]) -> None:
-        self._limits = limits
+    def __init__(
+        self,
+        workers: int,
+        limits: Mapping[str, Any],
+        seconds: float | None = None,
+        yielding: bool = False,
+    ) -> None:
+        """A job may take so many `seconds`. `yielding` workers let the server have a core first."""
+        self._limits, self._seconds, self._yielding = limits, seconds, yielding
         self._changed = threading.Condition()
-        self._jobs: OrderedDict[str, Job] = OrderedDict()
+        self._jobs: dict[str, Job] = {}
+        self._line: list[Job] = []
+        self._turn = 0
         self._closed = False
-        self._workers = [Worker() for _ in range(workers)]
-        for slot in range(workers):
-            threading.Thread(target=self._serve, args=(slot,), daemon=True).start()
+        self._workers = [Worker(yielding) for _ in range(workers)]
+        self._threads = [
+            threading.Thread(target=self._serve, args=(slot,), daemon=True)
+            for slot in range(workers)
+        ]
+        for thread in self._threads:
+            thread.start()
 
-    def submit(self, shelf: Shelf, task: Task) -> Job:
-        job = Job(shelf, task)
+    def submit(
+        self,
+        shelf: Shelf,
+        task: Task | Opening,
+        finish: Callable[[Any], Any] = lambda result: result,
+        held: ExitStack | None = None,
+    ) -> Job:
+        """Each round of turns has one job of each visitor. A newcomer joins the current round."""
         with self._changed:
-            waiting = self._line()
-            if sum(other.shelf == shelf for other in waiting) >= MOST_PER_VISITOR:
+            if sum(other.shelf == shelf for other in self._line) >= MOST_PER_VISITOR:
                 raise UserError("You have several jobs waiting. Let one finish, or cancel it.")
-            if len(waiting) >= MOST_WAITING:
+            if len(self._line) >= MOST_WAITING:
                 raise UserError("The server is busy. Try again in a moment.")
+            own = [other.turn + 1 for other in self._jobs.values() if other.shelf == shelf]
+            job = Job(shelf, task, finish, (held or ExitStack()).pop_all(), max([self._turn, *own]))
             self._jobs[job.id] = job
+            self._line = sorted([*self._line, job], key=lambda other: other.turn)
             if len(self._jobs) > MOST_REMEMBERED:
                 del self._jobs[next(i for i, old in self._jobs.items() if old.ended.is_set())]
             self._changed.notify()
@@ -65,18 +98,28 @@ class JobQueue:
             raise UserError("The server was restarted, which stopped this job. Run it again.")
         return job
 
+    def unfinished(self, shelf: Shelf) -> list[Job]:
+        with self._changed:
+            return [j for j in self._jobs.values() if j.shelf == shelf and not j.ended.is_set()]
+
     def place(self, job: Job) -> int:
         """Its place in the line, from 1; 0 once it runs."""
         with self._changed:
-            return self._line().index(job) + 1 if job.state == "waiting" else 0
+            return self._line.index(job) + 1 if job.state == "waiting" else 0
 
     def cancel(self, job: Job) -> None:
+        """Returns when the job can write no more."""
         with self._changed:
-            if not job.ended.is_set():
+            if job.state == "waiting":
+                self._line.remove(job)
+                job.state, job.turn = "cancelled", -1  # it has used no turn
+                job.held.close()
+                job.ended.set()
+            elif job.state == "running":
                 job.state = "cancelled"
                 if job.worker:
                     job.worker.kill()
-                job.ended.set()
+        job.ended.wait()
 
     def close(self) -> None:
         with self._changed:
@@ -84,38 +127,60 @@ class JobQueue:
             self._changed.notify_all()
             for worker in self._workers:
                 worker.kill()
-
-    def _line(self) -> list[Job]:
-        """Everyone's first job, oldest first; then everyone's second, and so on."""
-        jobs = self._jobs.values()
-        turns = Counter(job.shelf for job in jobs if job.state == "running")
-        line = []
-        for job in jobs:
-            if job.state == "waiting":
-                line.append((turns[job.shelf], job))
-                turns[job.shelf] += 1
-        return [job for _, job in sorted(line, key=lambda entry: entry[0])]
+        for thread in self._threads:
+            thread.join()
 
     def _serve(self, slot: int) -> None:
-        while job := self._take(slot):
-            error = self._workers[slot].run(job.task, job.shelf.folder, self._limits, job.report)
+        while job := self._take():
+            started, state = time.monotonic(), self._run(job, slot)
             with self._changed:
                 if job.state == "running":
-                    job.state, job.step = ("failed", error) if error else ("finished", "Done")
-                job.worker = None
-                job.ended.set()
-                self._revive(slot)
+                    job.state = state
+            job.ended.set()
+            log = "job %s after %.1f s; %d waiting"
+            took = time.monotonic() - started
+            logging.getLogger("explorer").info(log, job.state, took, len(self._line))
+        self._workers[slot].close()
 
-    def _take(self, slot: int) -> Job | None:
+    def _take(self) -> Job | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or self._line())
+            self._changed.wait_for(lambda: self._closed or self._line)
             if self._closed:
                 return None
-            self._revive(slot)
-            job = self._line()[0]
-            job.state, job.worker = "running", self._workers[slot]
+            job = self._line.pop(0)
+            job.state, self._turn = "running", job.turn
             return job
 
-    def _revive(self, slot: int) -> None:
-        if not self._closed and not self._workers[slot].alive:
-            self._workers[slot] = Worker()
+    def _run(self, job: Job, slot: int) -> State:
+        shelf, task = job.shelf, job.task.model_dump()
+        order = {"task": task, "folder": str(shelf.folder), "quota": shelf.quota}
+        try:
+            with job.held:
+                with self._lent(job, slot) as worker:
+                    result = worker.run(order | {"limits": self._limits}, job.report, self._seconds)
+                job.result = job.finish(result)
+        except Exception as failure:
+            job.step = explain(failure)
+            return "failed"
+        return "finished"
+
+    @contextmanager
+    def _lent(self, job: Job, slot: int) -> Iterator[Worker]:
+        """A job can kill a worker only inside this block, so a late Cancel never hits the next."""
+        try:
+            with self._changed:
+                job.worker = worker = self._revived(slot)
+                if job.state == "cancelled":
+                    worker.kill()
+            yield worker
+        finally:
+            with self._changed:
+                job.worker = None
+                self._revived(slot)  # at once, to load its libraries before the next job
+            clear_stale(job.shelf.folder)
+
+    def _revived(self, slot: int) -> Worker:
+        if not self._closed and not self._workers[slot].usable:
+            self._workers[slot].close()
+            self._workers[slot] = Worker(self._yielding)
+        return self._workers[slot]

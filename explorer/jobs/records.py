@@ -2,35 +2,42 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import math
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from tokenize import TokenError
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from explorer.errors import UserError
-from explorer.files import replacing
 from explorer.graph import ActionLog, Graph, Links
+from explorer.jobs.shapes import SHAPES
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Items
 
 STORE_VERSION = 1
 PRIVATE = 0o600
-SHAPES = {
-    "structures": "explorer.summaries.structures:StructureSummary",
-    "reduced": "explorer.summaries.reduced:ReducedSummary",
-    "supernodes": "explorer.summaries.supernodes:SupernodeSummary",
-}
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),  # from a zip file or deep JSON
+    *(SyntaxError, TokenError),  # from an array's header
+    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
+)
+"""What reading a file raises when its content is not what it should be."""
+Entry = TypeVar("Entry")
 Json = dict[str, Any]
 
 
-def write_graph(path: Path, graph: Graph, about: Json) -> None:
+def write_graph(file: BinaryIO, graph: Graph, about: Json) -> None:
     parts = {"links": graph.links, "actions": graph.actions}
     values = {
         f"{name}.{key}": value
@@ -39,7 +46,7 @@ def write_graph(path: Path, graph: Graph, about: Json) -> None:
         for key, value in _own_fields(part, set()).items()
     }
     values |= {f"attributes.{title}": column for title, column in graph.attributes.items()}
-    _write(path, about, values | _own_fields(graph, {"attributes", *parts}))
+    _write(file, about, values | _own_fields(graph, {"attributes", *parts}))
 
 
 def read_graph(path: Path) -> Graph:
@@ -50,25 +57,25 @@ def read_graph(path: Path) -> Graph:
         return Graph(links=Links(**links), actions=log, attributes=attributes, **values)
 
 
-def write_summary(path: Path, summary: Summary, about: Json) -> None:
+def write_summary(file: BinaryIO, summary: Summary, about: Json) -> None:
     values = {f"items.{f.name}": getattr(summary.items, f.name) for f in fields(Items)}
     values |= {f"columns.{key}": column for key, column in summary.columns.items()}
     values |= _own_fields(summary, {"graph", "items", "columns"}) | {"shape": summary.SHAPE}
-    _write(path, about, values)
+    _write(file, about, values)
 
 
 def read_summary(path: Path, graph: Graph) -> Summary:
     with _reading(path) as archive:
         values = _values(archive)
-        shape = resolve_name(SHAPES[values.pop("shape")])
+        shape = resolve_name(SHAPES[values.pop("shape")].summary)
         items, columns = Items(**_pop(values, "items")), _pop(values, "columns")
         return shape(graph=graph, items=items, columns=columns, **values)
 
 
-def read_about(path: Path) -> Json:
+def read_about(path: Path, entry: Callable[..., Entry]) -> Entry:
     """The few facts that lists show, without reading the arrays."""
     with _reading(path) as archive:
-        return _json(archive["about"])["about"]
+        return entry(**_json(archive["about"])["about"])
 
 
 def _own_fields(record: Any, but: set[str]) -> Json:
@@ -80,57 +87,104 @@ def _pop(values: Json, prefix: str) -> Json:
     return {name.partition(".")[2]: values.pop(name) for name in names}
 
 
-def _write(path: Path, about: Json, values: Json) -> None:
+def _write(file: BinaryIO, about: Json, values: Json) -> None:
     """Arrays are entries named by number, so that no name of the user's becomes a file name."""
     arrays: Json = {}
     index: list[list[Any]] = []
-    for name, value in values.items():
-        entry = str(len(index))
+    for entry, (name, value) in enumerate(values.items()):
         if isinstance(value, np.ndarray):
-            arrays[entry] = value
-            index.append([name, "array", entry])
+            arrays[str(entry)] = value
+            index.append([name, "array", None])
         elif isinstance(value, pa.Array):
-            arrays[entry] = _arrow_bytes(value)
-            index.append([name, "arrow", entry])
+            form = "numbers" if pa.types.is_floating(value.type) else "text"
+            arrays |= {f"{entry}{part}": a for part, a in _column_arrays(value, form).items()}
+            index.append([name, form, None])
         else:
             index.append([name, "tuple" if isinstance(value, tuple) else "json", value])
     for name, content in (("about", {"version": STORE_VERSION, "about": about}), ("index", index)):
         arrays[name] = np.frombuffer(json.dumps(content).encode(), np.uint8)
-    with replacing(path, PRIVATE) as file:
-        np.savez(file, **arrays)
+    np.savez(file, **arrays)
+
+
+def _column_arrays(column: pa.Array, form: str) -> dict[str, np.ndarray]:
+    present = {"-present": column.is_valid().to_numpy(zero_copy_only=False)}
+    if form == "numbers":
+        return present | {"": column.fill_null(0).to_numpy()}
+    text = column.cast(pa.string()).fill_null("")
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(text)], text), "")[0]
+    lengths = pc.binary_length(text).to_numpy()
+    return present | {"": np.frombuffer(joined.as_buffer(), np.uint8), "-lengths": lengths}
+
+
+def _column(archive: Any, entry: int, form: str) -> pa.Array:
+    present, data = archive[f"{entry}-present"].astype(bool), archive[str(entry)]
+    if form == "numbers":
+        return pa.array(data.astype(np.float64), mask=~present)
+    offsets = np.append(0, np.cumsum(archive[f"{entry}-lengths"])).astype(np.int32)
+    buffers = map(pa.py_buffer, (offsets, data, np.packbits(present, bitorder="little")))
+    column = pa.StringArray.from_buffers(len(present), *buffers)
+    column.validate(full=True)
+    return column
 
 
 def _values(archive: Any) -> Json:
-    decode = {
-        "array": lambda entry: archive[entry],
-        "arrow": lambda entry: pa.ipc.open_stream(archive[entry]).read_next_batch()[0],
-        "tuple": tuple,
-        "json": lambda value: value,
-    }
-    return {name: decode[form](value) for name, form, value in _json(archive["index"])}
+    values = {}
+    for entry, (name, form, value) in enumerate(_json(archive["index"])):
+        if form == "array":
+            value = np.ascontiguousarray(archive[str(entry)])
+        elif form in ("numbers", "text"):
+            value = _column(archive, entry, form)
+        values[name] = tuple(value) if form == "tuple" else value
+    return values
 
 
 def _json(array: np.ndarray) -> Any:
     return json.loads(array.tobytes())
 
 
-def _arrow_bytes(column: pa.Array) -> np.ndarray:
-    batch, sink = pa.record_batch({"values": column}), pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
-        writer.write_batch(batch)
-    return np.frombuffer(sink.getvalue(), np.uint8)
+def digest(path: Path) -> str:
+    """A hash of the content alone, whenever and under whatever key it was stored."""
+    whole = hashlib.sha256()
+    with _refusing_damage(path), zipfile.ZipFile(path) as archive:
+        for name in sorted(set(archive.namelist()) - {"about.npy"}):
+            with archive.open(name) as entry:
+                whole.update(name.encode() + hashlib.file_digest(entry, "sha256").digest())  # type: ignore[call-overload]
+    return whole.hexdigest()
+
+
+def check_sizes(path: Path) -> None:
+    """Make sure that reading a file from outside takes no more memory than it has bytes."""
+    with _refusing_damage(path), zipfile.ZipFile(path) as archive:
+        promised = 0
+        for info in archive.infolist():
+            if info.compress_type != zipfile.ZIP_STORED:
+                raise ValueError("a compressed entry")
+            with archive.open(info) as entry:
+                if np.lib.format.read_magic(entry) != (1, 0):
+                    raise ValueError("an unusual header")
+                shape, _, dtype = np.lib.format.read_array_header_1_0(entry)
+            if dtype.kind not in "biuf" or min(shape, default=0) < 0:
+                raise ValueError("not an array of numbers")
+            promised += max(math.prod(shape) * dtype.itemsize, info.file_size)
+        if promised > path.stat().st_size:
+            raise ValueError("more is promised than is there")
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Any]:
+def _refusing_damage(path: Path) -> Iterator[None]:
     try:
-        with np.load(path, allow_pickle=False) as archive:
-            if _json(archive["about"])["version"] > STORE_VERSION:
-                raise UserError(f"{path.name} was stored by a newer release. Upgrade to open it.")
-            yield archive
+        yield
     except UserError:
         raise
     except FileNotFoundError:
         raise UserError("That is not among your stored work. It may have been deleted.") from None
-    except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+    except DAMAGE as error:
         raise UserError(f"The stored file {path.name} is damaged.") from error
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Any]:
+    with _refusing_damage(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        if _json(archive["about"])["version"] > STORE_VERSION:
+            raise UserError(f"{path.name} was stored by a newer release. Upgrade to open it.")
+        yield archive

@@ -5,23 +5,30 @@ from __future__ import annotations
 import hashlib
 import re
 import shutil
-import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
+
+from pydantic import AwareDatetime
 
 from explorer.errors import UserError
-from explorer.files import PARTIAL_SUFFIX, replacing
+from explorer.files import replacing
 from explorer.graph import Graph
 from explorer.jobs import records
+from explorer.jobs.disk import Quota, scratch_folder
 from explorer.jobs.tasks import KEY_LENGTH, KEY_PATTERN, Key, Model, Recipe, Run
 from explorer.readers.overview import Overview, overview
 from explorer.readers.report import Report
 from explorer.summaries.base import Headline, Summary
 from explorer.views.notes import Notebook
 
+SECTIONS = {"files": "", "graphs": ".npz", "summaries": ".npz", "notes": ".json", "shares": ".zip"}
+"""The folders of a shelf, each with its files' ending. Later ones refer only to earlier ones."""
+NOTES_GRACE = 2_000_000
+"""Bytes past a quota, so that what a user has just typed is not lost to it."""
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.+|[. ]+$')
 
 
@@ -46,51 +53,90 @@ class SummaryEntry(Model):
     shape: str
     metrics: dict[str, float]
     headline: Headline
-    made: datetime
+    made: AwareDatetime
+
+
+def _safe_name(name: str) -> str:
+    """The end of a name, with nothing in it that could lead out of a folder."""
+    tail = name.encode(errors="replace")[-200:].decode(errors="ignore")
+    return _UNSAFE_IN_NAMES.sub("_", tail) or "graph"
+
+
+def _file_key(name: str, path: Path) -> str:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, lambda: hashlib.sha256(name.encode() + b"/"))
+    return digest.hexdigest()[:KEY_LENGTH]
 
 
 @dataclass(frozen=True)
 class Shelf:
-    folder: Path
+    """Everything is written in a scratch folder, and moved to its place when it is whole."""
 
-    def path(self, section: str, key: str, suffix: str = ".npz") -> Path:
+    folder: Path
+    quota: Quota | None = None
+
+    def path(self, section: str, key: str) -> Path:
         if not isinstance(key, str) or not re.fullmatch(KEY_PATTERN, key):
             raise UserError("That address does not name any stored work.")
-        return self.folder / section / (key + suffix)
+        return self.folder / section / (key + SECTIONS[section])
 
-    def _made(self, section: str) -> Path:
-        for folder in (self.folder, self.folder / section):
-            folder.mkdir(mode=0o700, exist_ok=True)
-        return self.folder / section
+    def stored(self, section: str) -> list[str]:
+        """The keys in a section."""
+        found = (self.folder / section).glob(f"*{SECTIONS[section]}")
+        return sorted(path.stem for path in found if re.fullmatch(KEY_PATTERN, path.stem))
 
-    def add_file(self, name: str, content: BinaryIO) -> str:
+    def need_room(self, size: int) -> None:
+        if self.quota:
+            self.quota.check(self.folder, size)
+
+    def place(self, made: Path, section: str, key: str) -> None:
+        """Move something finished out of a scratch folder."""
+        (self.folder / section).mkdir(mode=0o700, exist_ok=True)
+        try:
+            made.replace(self.path(section, key))
+        except OSError:
+            if section != "files" or not self.has(section, key):  # else the same file came twice
+                raise
+
+    @contextmanager
+    def storing(self, section: str, key: str, grace: int = 0) -> Iterator[BinaryIO]:
+        with scratch_folder(self.folder) as scratch:
+            with replacing(Path(scratch, "new"), records.PRIVATE) as file:
+                yield file
+            self.need_room(-grace)
+            self.place(Path(scratch, "new"), section, key)
+
+    def add_file(self, name: str, content: IO[bytes]) -> str:
         """Store a stream under its own name, which readers and their messages use."""
-        name = _UNSAFE_IN_NAMES.sub("_", name).encode()[-200:].decode(errors="ignore") or "graph"
-        with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, dir=self._made("files")) as scratch:
-            landing = Path(scratch) / "landing"
+        name = _safe_name(name)
+        with scratch_folder(self.folder) as scratch:
+            landing = Path(scratch, "landing")
             landing.mkdir(mode=0o700)
             with replacing(landing / name, records.PRIVATE) as file:
                 shutil.copyfileobj(content, file, 1 << 20)
-            with (landing / name).open("rb") as file:
-                digest = hashlib.file_digest(file, lambda: hashlib.sha256(name.encode() + b"/"))
-            key = digest.hexdigest()[:KEY_LENGTH]
-            try:
-                landing.rename(self.path("files", key, ""))
-            except OSError:
-                self.file(key)  # the same file was there already
+            key = _file_key(name, landing / name)
+            if not self.has("files", key):
+                self.need_room(0)
+                self.place(landing, "files", key)
         return key
 
     def copy_file(self, path: str | Path) -> str:
-        with Path(path).open("rb") as content:
-            return self.add_file(Path(path).name, content)
+        path = Path(path)
+        if self.has("files", key := _file_key(_safe_name(path.name), path)):
+            return key
+        self.need_room(path.stat().st_size)
+        with path.open("rb") as content:
+            return self.add_file(path.name, content)
 
     def file(self, key: str) -> Path:
-        for path in self.path("files", key, "").glob("*"):
+        for path in self.path("files", key).glob("*"):
             return path
         raise UserError("That file is no longer stored. Open it again.")
 
     def has(self, section: str, key: str) -> bool:
-        return self.path(section, key).exists()
+        path = self.path(section, key)
+        # A deletion that was cut short may have left a file's folder empty.
+        return any(path.glob("*")) if section == "files" else path.exists()
 
     def add_graph(self, recipe: Recipe, graph: Graph, report: Report) -> None:
         entry = GraphEntry(
@@ -100,16 +146,18 @@ class Shelf:
             overview=overview(graph),
             steps=graph.narrowing,
         )
-        self._made("graphs")
-        records.write_graph(self.path("graphs", recipe.key), graph, entry.model_dump(mode="json"))
+        with self.storing("graphs", recipe.key) as file:
+            records.write_graph(file, graph, entry.model_dump(mode="json"))
 
     def graph(self, key: str) -> Graph:
         return records.read_graph(self.path("graphs", key))
 
     def graph_entry(self, key: str) -> GraphEntry:
-        return GraphEntry(**records.read_about(self.path("graphs", key)))
+        return records.read_about(self.path("graphs", key), GraphEntry)
 
-    def add_summary(self, key: str, graph_key: str, run: Run, summary: Summary) -> None:
+    def add_summary(
+        self, key: str, graph_key: str, run: Run, summary: Summary, made: datetime | None = None
+    ) -> None:
         entry = SummaryEntry(
             key=key,
             graph=graph_key,
@@ -120,31 +168,30 @@ class Shelf:
             shape=summary.SHAPE,
             metrics=summary.metrics,
             headline=summary.headlines()[0],
-            made=datetime.now(UTC),
+            made=made or datetime.now(UTC),
         )
-        self._made("summaries")
-        records.write_summary(self.path("summaries", key), summary, entry.model_dump(mode="json"))
+        with self.storing("summaries", key) as file:
+            records.write_summary(file, summary, entry.model_dump(mode="json"))
 
     def summary(self, key: str, graph: Graph | None = None) -> Summary:
         graph = graph or self.graph(self.summary_entry(key).graph)
         return records.read_summary(self.path("summaries", key), graph)
 
     def summary_entry(self, key: str) -> SummaryEntry:
-        return SummaryEntry(**records.read_about(self.path("summaries", key)))
+        return records.read_about(self.path("summaries", key), SummaryEntry)
 
     def history(self) -> list[SummaryEntry]:
         """Every run, the latest first. One damaged file does not hide the others."""
         entries = []
-        for path in (self.folder / "summaries").glob("*.npz"):
+        for key in self.stored("summaries"):
             with suppress(UserError):
-                entries.append(self.summary_entry(path.stem))
+                entries.append(self.summary_entry(key))
         return sorted(entries, key=lambda entry: entry.made, reverse=True)
 
     def notebook(self, summary_key: str) -> Notebook:
-        path = self.path("notes", summary_key, ".json")
+        path = self.path("notes", summary_key)
         return Notebook.from_json(path.read_bytes(), path.name) if path.exists() else Notebook()
 
     def save_notebook(self, summary_key: str, notebook: Notebook) -> None:
-        self._made("notes")
-        with replacing(self.path("notes", summary_key, ".json"), records.PRIVATE) as file:
+        with self.storing("notes", summary_key, NOTES_GRACE) as file:
             file.write(notebook.model_dump_json().encode())

@@ -7,7 +7,7 @@ import json
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from explorer.methods.registry import method_named
 
@@ -22,9 +22,8 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-def _key(value: Any) -> str:
-    """The release is part of the key, since a better reader or method gives another result."""
-    text = json.dumps([_RELEASE, value], sort_keys=True)
+def key_of(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:KEY_LENGTH]
 
 
@@ -36,13 +35,18 @@ class Source(Model):
     actions: Key | None = None
     options: dict[str, Any] = {}
     sample: str | None = None
+    release: str = Field(_RELEASE, max_length=40)
+    """A later reader may give another graph. Stored work keeps its release, and so its keys."""
+
+    def files(self) -> list[str]:
+        return [key for key in (self.file, self.nodes, self.actions) if key]
 
 
 class Zoom(Model):
     """The inside of one item of a summary or, without an item, what the summary leaves over."""
 
     summary: Key
-    item: int | None = None
+    item: int | None = Field(None, ge=0)
 
 
 class Recipe(Model):
@@ -51,13 +55,15 @@ class Recipe(Model):
     source: Source
     zoom: Zoom | None = None
     narrowing: dict[str, Any] = {}
+    origin: Key | None = None
+    """Sets a graph from a workspace apart from the one that the same recipe would give here."""
 
     @property
     def key(self) -> str:
-        return _key(self.model_dump())
+        return key_of(self.model_dump(exclude_none=True))
 
     def narrowed(self, narrowing: dict[str, Any]) -> Recipe:
-        return Recipe(source=self.source, zoom=self.zoom, narrowing=narrowing)
+        return self.model_copy(update={"narrowing": narrowing})
 
 
 class Run(Model):
@@ -67,7 +73,7 @@ class Run(Model):
     def key(self, recipe: Recipe) -> str:
         """Also checks the options."""
         options = method_named(self.method).options.parse(self.options)
-        return _key([recipe.key, self.method, options.model_dump()])
+        return key_of([_RELEASE, recipe.key, self.method, options.model_dump()])
 
 
 class Task(Model):
@@ -76,3 +82,20 @@ class Task(Model):
 
     def keys(self) -> list[str]:
         return [run.key(self.recipe) for run in self.runs]
+
+
+class Opening(Model):
+    """A workspace file to add to a shelf. The server chooses `path`; `name` is for messages."""
+
+    path: str
+    name: str
+
+
+class View(Model):
+    """What is on screen, as the page's `show` takes it."""
+
+    summary: Key
+    selection: str = Field("", pattern=r"^((item|node)-[0-9]{1,10})?$")
+    tab: str = Field("picture", pattern=r"^[a-z-]{1,20}$")
+    opened: list[int] = Field([], max_length=300)
+    original: bool = False

@@ -3,24 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.jobs.disk import Quota
+from explorer.jobs.opening import open_workspace
 from explorer.jobs.shelf import Shelf
-from explorer.jobs.tasks import Recipe, Source, Task
+from explorer.jobs.tasks import Opening, Recipe, Source, Task
 from explorer.methods.registry import method_named, run_method
 from explorer.progress import Progress, stage
 from explorer.readers.load import read
 from explorer.readers.narrow import narrow
-from explorer.readers.options import Narrowing, ReadOptions
+from explorer.readers.options import Limits, Narrowing, ReadOptions
 from explorer.readers.report import Report
 
 READING_SHARE = 0.2
 
 
+def follow_order(order: Mapping[str, Any], progress: Progress) -> Any:
+    """What a worker does with a message from the queue. Both it and the result are JSON."""
+    shelf = Shelf(Path(order["folder"]), order["quota"] and Quota(*order["quota"]))
+    task, limits = TypeAdapter(Task | Opening).validate_python(order["task"]), order["limits"]
+    if isinstance(task, Opening):
+        opened = open_workspace(Path(task.path), task.name, shelf, Limits.parse(limits), progress)
+        return opened.model_dump(mode="json")
+    return carry_out(task, shelf, limits, progress)
+
+
 def carry_out(task: Task, shelf: Shelf, limits: Mapping[str, Any], progress: Progress) -> None:
     """Of several runs, those that do not suit the graph are left out."""
+    shelf.need_room(1)  # before the work, not after it
     start = 0.0 if shelf.has("graphs", task.recipe.key) else READING_SHARE
     graph, _ = _graph(task.recipe, shelf, limits, stage(progress, 0, start))
     share = (1 - start) / len(task.runs)
@@ -59,6 +75,8 @@ def _graph(
         graph = narrow(whole, Narrowing.parse(recipe.narrowing))
     elif recipe.zoom:
         summary, item = shelf.summary(recipe.zoom.summary), recipe.zoom.item
+        if item is not None and item >= len(summary.items):
+            raise UserError(f"This summary has no rank {item + 1}.")
         graph = summary.unexplained() if item is None else summary.inside(item)
         report = shelf.graph_entry(shelf.summary_entry(recipe.zoom.summary).graph).report
     else:

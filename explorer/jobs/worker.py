@@ -16,11 +16,9 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 from explorer.errors import UserError
-from explorer.jobs.tasks import Task
 from explorer.progress import Progress
 
 SPAWN = multiprocessing.get_context("spawn")
@@ -29,38 +27,57 @@ STOPPED = (
     "The computation was stopped from outside, most likely because memory ran out. "
     "Your work is safe. Try again, or narrow the graph first."
 )
+TOO_LONG = (
+    "This job was stopped at the server's time limit. Your work is safe. "
+    "Narrow the graph, or choose a faster method or a lower effort."
+)
 
 
 class Worker:
-    """The server's handle on one worker process."""
+    """The server's handle on one worker process. Any thread may `kill` it; one owns the rest."""
 
-    def __init__(self) -> None:
+    def __init__(self, yielding: bool = False) -> None:
         self._connection, theirs = SPAWN.Pipe()
-        self._process = SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
+        self._process = SPAWN.Process(target=_serve, args=(theirs, yielding), daemon=True)
         self._process.start()
+        self._killed = False
         theirs.close()
 
     @property
-    def alive(self) -> bool:
-        return self._process.is_alive()
+    def usable(self) -> bool:
+        """A process looks alive for a moment after it is killed, and must get no task then."""
+        return not self._killed and self._process.is_alive()
 
-    def run(
-        self, task: Task, folder: Path, limits: Mapping[str, Any], progress: Progress
-    ) -> str | None:
-        """Wait until the task ends. The result is why it failed, if it did."""
-        order = {"task": task.model_dump(), "folder": str(folder), "limits": limits}
+    def run(self, order: Mapping[str, Any], progress: Progress, seconds: float | None) -> Any:
+        """Wait until the task ends, and return its result."""
+        deadline = None if seconds is None else time.monotonic() + seconds
         try:
             _send(self._connection, order)
-            while "done" in (message := json.loads(self._connection.recv_bytes())):
+            while deadline is None or self._answers_by(deadline):
+                message = json.loads(self._connection.recv_bytes())
+                if "error" in message:
+                    raise UserError(message["error"])
+                if "result" in message:
+                    return message["result"]
                 progress(message["done"], message["step"])
+            reason = TOO_LONG
         except (EOFError, OSError):
-            self.kill()
-            return STOPPED
-        return message["error"]
+            reason = STOPPED
+        self.close()
+        raise UserError(reason)
+
+    def _answers_by(self, deadline: float) -> bool:
+        left = deadline - time.monotonic()
+        return left > 0 and self._connection.poll(left)
 
     def kill(self) -> None:
+        self._killed = True
         self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
         self._process.join()
+        self._connection.close()
 
 
 def compile_ahead() -> Callable[[], None]:
@@ -87,11 +104,16 @@ def _live_with_server() -> None:
     threading.Thread(target=follow, daemon=True).start()
 
 
-def _serve(connection: Connection) -> None:
+def _give_way(niceness: int) -> None:
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+
+
+def _serve(connection: Connection, yielding: bool) -> None:
     _live_with_server()
+    _give_way(10 * yielding)
     from explorer.compiled import announcing_compilation
-    from explorer.jobs.shelf import Shelf
-    from explorer.jobs.work import carry_out
+    from explorer.jobs.work import follow_order
 
     lock, last_time, last_step = threading.Lock(), 0.0, ""
 
@@ -102,15 +124,14 @@ def _serve(connection: Connection) -> None:
                 last_time, last_step = time.monotonic(), step
                 _send(connection, {"done": float(done), "step": step})
 
-    with suppress(EOFError), announcing_compilation(report) as progress:
+    with suppress(EOFError, OSError), announcing_compilation(report) as progress:
         while True:
-            order, error = json.loads(connection.recv_bytes()), None
+            order = json.loads(connection.recv_bytes())
             try:
-                task, shelf = Task(**order["task"]), Shelf(Path(order["folder"]))
-                carry_out(task, shelf, order["limits"], progress)
+                answer = {"result": follow_order(order, progress)}
             except Exception as failure:
-                error = explain(failure)
-            _send(connection, {"error": error})
+                answer = {"error": explain(failure)}
+            _send(connection, answer)
 
 
 def explain(failure: Exception) -> str:
@@ -133,8 +154,7 @@ def explain(failure: Exception) -> str:
 
 def _compile_every_method() -> None:
     _live_with_server()
-    if hasattr(os, "nice"):
-        os.nice(19)
+    _give_way(19)
     from explorer.methods.registry import METHODS, run_method
     from explorer.readers.load import read
     from explorer.samples import samples

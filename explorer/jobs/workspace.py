@@ -1,0 +1,107 @@
+"""A workspace: stored work as one zip file, to keep, to move to another machine, or to share."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Literal
+
+from explorer.errors import UserError
+from explorer.jobs.records import DAMAGE
+from explorer.jobs.shelf import Shelf
+from explorer.jobs.tasks import KEY_LENGTH, Key, Model, View
+from explorer.views.notes import Note
+
+WORKSPACE_VERSION = 1
+ENDING = ".graphwork"
+MANIFEST = "workspace.json"
+LARGEST_MANIFEST = 50_000_000
+
+
+class Manifest(Model):
+    """Beside it the archive holds `files/KEY`, `graphs/KEY` and `summaries/KEY`."""
+
+    format: Literal["graph-summary-explorer workspace"] = "graph-summary-explorer workspace"
+    version: int = WORKSPACE_VERSION
+    files: dict[Key, str]
+    """Each file's name."""
+    graphs: list[Key]
+    summaries: list[Key]
+    notes: dict[Key, dict[int, Note]]
+    """As they stand: text that was deleted or undone does not travel."""
+    view: View
+
+    def entries(self) -> list[tuple[str, str]]:
+        sections = ("files", "graphs", "summaries")
+        return [(section, key) for section in sections for key in getattr(self, section)]
+
+
+def save_workspace(
+    file: IO[bytes], shelf: Shelf, summaries: Iterable[str], view: View, graphs: Iterable[str] = ()
+) -> None:
+    """Write these summaries and graphs, with all that they were made from."""
+    manifest = _manifest(shelf, {*summaries, view.summary}, set(graphs), view)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        for section, key in manifest.entries():
+            path = shelf.file(key) if section == "files" else shelf.path(section, key)
+            archive.write(path, f"{section}/{key}")
+
+
+def _manifest(shelf: Shelf, summaries: set[str], graphs: set[str], view: View) -> Manifest:
+    notes = {key: shelf.notebook(key).notes for key in sorted(summaries)}
+    wanted = graphs | {shelf.summary_entry(key).graph for key in summaries}
+    graphs, files = set(), set()
+    while wanted := wanted - graphs:
+        graphs.add(key := wanted.pop())
+        recipe = shelf.graph_entry(key).recipe
+        files.update(recipe.source.files())
+        wanted.add(recipe.narrowed({}).key)
+        if recipe.zoom:
+            summaries.add(recipe.zoom.summary)
+            wanted.add(shelf.summary_entry(recipe.zoom.summary).graph)
+    return Manifest(
+        files={key: shelf.file(key).name for key in sorted(files)},
+        graphs=sorted(graphs),
+        summaries=sorted(summaries),
+        notes={key: made for key, made in notes.items() if made},
+        view=view,
+    )
+
+
+def read_manifest(path: Path, name: str) -> Manifest:
+    try:
+        with zipfile.ZipFile(path) as archive, open_entry(archive, MANIFEST) as entry:
+            content = json.loads(entry.read(LARGEST_MANIFEST))
+        if content["version"] <= WORKSPACE_VERSION:
+            return Manifest(**content)
+    except FileNotFoundError:
+        raise UserError(f"{name} is no longer there.") from None
+    except (*DAMAGE, OSError):  # a wrong offset is a seek that fails
+        raise UserError(f"{name} is damaged, or is not a workspace.") from None
+    raise UserError(f"{name} was saved by a newer release. Upgrade to open it.")
+
+
+def open_entry(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    """Of the zip methods, only these two never unpack more than they are asked for."""
+    if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("an unusual compression")
+    return archive.open(name)
+
+
+def share(shelf: Shelf, view: View) -> str:
+    """Set a copy of one view aside, under a random key that is then the only way to it."""
+    key = secrets.token_hex(KEY_LENGTH // 2)
+    with shelf.storing("shares", key) as file:
+        save_workspace(file, shelf, [], view)
+    return key
+
+
+def shared_file(visitors: Path, key: str) -> Path:
+    for folder in visitors.iterdir():
+        if Shelf(folder).has("shares", key):
+            return Shelf(folder).path("shares", key)
+    raise UserError("That shared view was withdrawn, or its address is incomplete.")
