@@ -48,7 +48,9 @@ def in_browser(app: Dash, function: str, *dependencies: Input | State) -> None:
 
 
 def chart(figure: Figure, height: int | str = 260, **props: Any) -> dcc.Graph:
-    config = {"displayModeBar": False, "responsive": True} | props.pop("config", {})
+    config = {"displayModeBar": False, "responsive": True, "showTips": False} | props.pop(
+        "config", {}
+    )
     return dcc.Graph(figure=figure, config=config, style={"height": height}, **props)
 
 

@@ -43,7 +43,7 @@ def test_matrix_sharpens_and_selects(reader):
     reader.page.mouse.move(box["x"] + 150, box["y"] + 150, steps=4)
     reader.page.mouse.up()
     reader.settle()
-    assert re.search("[A-Z][a-z]+", reader.page.locator("#matrix .ytick").first.text_content())
+    assert re.search("[A-Z][a-z]+", reader.page.locator("#matrix .ytick text").first.text_content())
     box = reader.page.locator("#matrix .nsewdrag").bounding_box()
     reader.page.mouse.move(box["x"] + 30, box["y"] + 30)
     reader.page.wait_for_timeout(400)
