@@ -147,7 +147,8 @@ def _likely_delimiter(sample: list[str]) -> str:
         if all(is_number(row[-1]) and "," not in row[0] + row[1] for row in body):
             return " "  # the commas are decimal
     spaced = sum(len(row) > 1 for row in words) / len(sample)
-    return best if fits[best][0] >= min(0.5, spaced) and fits[best][0] > 0 else " "
+    enough = min(0.5 if even else 0.25, spaced)  # in an adjacency list many rows have one cell
+    return best if fits[best][0] >= enough and fits[best][0] > 0 else " "
 
 
 def _single_spaced(text: bytes) -> bytes:

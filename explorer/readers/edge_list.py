@@ -220,7 +220,7 @@ def _weight(table: Table, rest: list[int], context: Context) -> int | None:
                 return index
     rest = [i for i in rest if not (i == 0 and counts_rows(table.values(i)))]
     rest = [i for i in rest if filled(table.body.column(i)).any()] if table.header else rest
-    if not rest or (table.header and len(rest) > 1):
+    if not rest or (len(rest) > 1 and (table.header or rest[0] != 2)):
         return None
     index = next((i for i in rest if mostly(table.values(i), is_number)), rest[0])
     heading = words(names[index])

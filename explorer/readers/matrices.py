@@ -45,7 +45,7 @@ def find_matrix(grid: Grid, context: Context) -> Frame | None:
     first, *below = (row[margin:] or [""] for row in rows)
     width = max(map(len, [first, *below]))
     entries = [cell for row in below[:50] for cell in row[1:200]]
-    numeric = sum(map(_is_entry, entries)) >= 0.95 * len(entries)
+    numeric = sum(map(_is_entry, entries)) >= 0.95 * len(entries) > 0
     if not below or not (forced or (width > 2 and numeric)):
         return None
 
@@ -57,7 +57,7 @@ def find_matrix(grid: Grid, context: Context) -> Frame | None:
     distinct = len(set(heads)) == len(heads) and all(heads)
     names = first if len(first) < width and first[0] in heads else first[1:]  # R has no corner
     if distinct and len(_folded(heads) & _folded(names)) >= 0.8 * len(_folded(heads)) > 0:
-        full = width > 3 and all(len(row) == width for row in below)
+        full = all(len(row) == width for row in below) and _is_plausible([r[1:] for r in below])
         in_order = not all(map(is_number, first)) or (full and heads == names[: len(heads)])
         fits = abs(height - 1 - len(names)) <= _has_totals(heads + names) or (
             partial and height <= len(names)
@@ -103,6 +103,13 @@ def read_matrix(grid: Grid, frame: Frame, context: Context) -> Draft:
         totals[:-1] = False
         context.skip("totals", body.lines[totals])
         body = body.take(~totals)
+    steps = np.diff(body.widths)
+    if grid.delimiter == " " and steps.any() and (steps != 1).any():
+        raise context.error(
+            "the matrix's rows differ in length, and spaces cannot show which cells are empty. "
+            "Write 0 for no edge.",
+            body.lines[(steps != 0).argmax() + 1],
+        )
     cells = body.cells()
     inside = cells.column >= frame.left
     if names and _has_totals(names[-1:]):

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from explorer.readers.context import Context
-from explorer.readers.grid import Grid, mask, texts
+from explorer.readers.grid import Grid, mask, positions, texts
 from explorer.readers.numbers import MISSING, is_number
 from explorer.readers.options import option
 from explorer.readers.report import listed, quoted
@@ -20,6 +20,8 @@ from explorer.readers.words import is_known, paired_columns, words
 
 _MOST_TITLES = 30
 _MOST_COLUMNS = 1000
+_MANY_LONE_EDGES = 0.3
+"""If this share of the edges touch no other, a first row that touches none is no surprise."""
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T]\d\d?:.*)?|\d\d?:\d\d(:\d\d)?")
 
 
@@ -148,18 +150,23 @@ def _stands_apart(grid: Grid, ends: list[str], below: list[list[str]]) -> bool |
     """The first row's names are not seen again soon: it is a header, or an edge on its own."""
     if not below or any(pc.any(pc.is_in(grid.column(i)[1:], texts(ends))).as_py() for i in (0, 1)):
         return False
-    uses = Counter(cell for row in below for cell in row[:2])
-    shapes = {_shape(cell) for cell in uses}
+    names = {cell for row in below for cell in row[:2]}
+    shapes = set(map(_shape, names))
     alike = [_shape(cell) in shapes for cell in ends]
-    if not any(alike) and len(uses) >= 3 * len(shapes):
-        return True
-    if all(alike) and any(re.search(r"\d|@|^.$", cell) for cell in ends):
+    lower_case = all(map(str.islower, ends)) and not any(map(str.islower, names))
+    if not any(alike):
+        return True if len(names) >= 3 * len(shapes) or lower_case else None
+    codes = any(re.search(r"\d|@|^.$", cell) for cell in ends)
+    if all(alike) and (codes or len(set(map(len, [*names, *ends]))) == 1):
         return False
     if known := [cell for cell in ends if is_known(cell)]:
         unlike = (_shape(c) not in map(_shape, _values(below, ends.index(c))) for c in known)
         return True if any(unlike) else None
-    lone_edges = sum(all(uses[cell] == 1 for cell in row[:2]) for row in below)
-    return False if lone_edges >= 0.05 * len(below) else None
+    wanted = texts(list(names))
+    found = np.concatenate([positions(grid.column(i), wanted) for i in (0, 1)])
+    once = set(wanted.filter(np.bincount(found[found >= 0], minlength=len(names)) == 1).to_pylist())
+    lone_edges = sum(once.issuperset(row[:2]) for row in below)
+    return False if lone_edges >= _MANY_LONE_EDGES * len(below) else None
 
 
 def _values(rows: list[list[str]], column: int) -> list[str]:
@@ -260,10 +267,8 @@ def _is_title(rows: list[list[str]], index: int, sizes: list[int], usual: int) -
     row, below = rows[index], [other for other in rows[index + 1 :] if other]
     if not below:
         return False
-    if sizes[index] == 1 and 1 in sizes[index + 2 :] and len(row) == 1:
-        heads = [other[0] for other in below]
-        if len(set(heads)) == len(heads) and _shape(row[0]) in map(_shape, heads):
-            return False  # in an adjacency list, a node without neighbours
+    if len(row) == 1 and _opens_adjacency_list(row[0], below):
+        return False
     if sizes[index] < 2:
         return not _recur(row, below) or (is_number(row[-1]) and len(set(sizes[index + 1 :])) == 1)
     if _recur(row[:2], below) or all(map(is_number, row)):
@@ -277,6 +282,16 @@ def _is_title(rows: list[list[str]], index: int, sizes: list[int], usual: int) -
     if over_numbers and next_is_words and not _is_value(row[-1 if len(row) == usual else 0]):
         return True  # the header is still to come
     return len(row) != usual and len(below[0]) == usual and all(map(is_known, below[0]))
+
+
+def _opens_adjacency_list(cell: str, below: list[list[str]]) -> bool:
+    """Whether a cell alone in its row is a node without neighbours, and no title."""
+    heads = [row[0] for row in below]
+    neighbours = {other for row in below for other in row[1:]}
+    lists = len(set(heads)) == len(heads) and neighbours <= set(heads)
+    if not lists or mostly(heads, is_number) != is_number(cell):
+        return False
+    return _shape(cell) in map(_shape, heads) or any(len(row) == 1 for row in below)
 
 
 def _is_size_line(grid: Grid, start: int, context: Context) -> bool:
