@@ -6,12 +6,14 @@ import numpy as np
 
 from explorer.compiled import inline_kernel
 from explorer.methods.supernodes.borrowing import borrowing_kernel
-from explorer.methods.vog.market import CODED, Market, Tables, Terms, block_bits
+from explorer.methods.vog.market import CLAIMED, CODED, Market, Tables, Terms, block_bits
 from explorer.summaries.overlaps import lower_bound
 
 _OUTSIDE = -1
 _MOST_PASSES = 60
 _NEVER_A_HUB = 100
+_ALIKE = 0.3
+"""A core is regrown as a clique if it is dense enough, with this share of its density in each side."""
 _LISTING = 1.0
 """The bits of a block's place in the list. The selection counts them exactly."""
 _SHARED_EDGE = 1.0
@@ -58,6 +60,7 @@ def _link(link: np.record, terms: Terms, cover: int, price: float, other: float,
     link.edges += sign
     if not cover & CODED:
         link.uncoded += sign
+    if not cover & CLAIMED:
         link.value += sign * (_SHARED_EDGE if cover else price if price < other else other)
 
 
@@ -125,6 +128,11 @@ def _move(market: Market, bench: Bench, terms: Terms, place: int, side: int, sig
 
 
 @inline_kernel
+def _cells(block: np.record, first: int, second: int) -> int:
+    return first * second if block.is_core else first * (first - 1) // 2
+
+
+@inline_kernel
 def _worth(
     block: np.record,
     tables: Tables,
@@ -137,10 +145,11 @@ def _worth(
     """The bits that the block would save after a move, less a fine for each edge it is short."""
     first, second = block.first + sign * (1 - side), block.second + sign * side
     edges, uncoded = block.edges + sign * facing.edges, block.uncoded + sign * facing.uncoded
-    cells = first * second if block.is_core else first * (first - 1) // 2
-    to_code = cells - edges + uncoded
-    worth = block.value + sign * facing.value + terms.cell * to_code - _LISTING
-    worth -= block_bits(tables, first, second, to_code, uncoded)
+    cells = _cells(block, first, second)
+    worth = block.value + sign * facing.value - _LISTING
+    worth -= block_bits(tables, first, second, cells - edges + uncoded, uncoded)
+    # Earlier blocks are taken to hold the same share of its gaps as of its edges.
+    worth += terms.gap * (cells - edges) * uncoded / (edges + 1)
     short = terms.min_density * cells - edges
     return worth - fine * short if short > 0 else worth
 
@@ -182,6 +191,46 @@ def _climb(market: Market, bench: Bench, tables: Tables, terms: Terms, fine: flo
 
 
 @borrowing_kernel
+def _set_up(market: Market, bench: Bench, terms: Terms, members: np.ndarray, split: int) -> None:
+    block, size = bench.block[0], len(members)
+    block.value = block.edges = block.uncoded = block.first = block.second = 0
+    block.prospects, block.hubs, block.hub_degree = 0, 0, _NEVER_A_HUB
+    block.is_core = split < size
+    # Reading a row pays only if it is not much longer than the other members' together.
+    for node in members:
+        _enlist(market, bench, node)
+        degree = market.indptr[node + 1] - market.indptr[node]
+        block.hub_degree += 8 * (degree if degree < 16 * size else 16)
+    for place in range(size):
+        _move(market, bench, terms, place, np.int64(place >= split), np.int64(1))
+
+
+@borrowing_kernel
+def _take_down(market: Market, bench: Bench, terms: Terms, members: np.ndarray) -> bool:
+    """Write out the members. Returns whether they are a core in name only: a clique cut in two."""
+    block = bench.block[0]
+    first, second = 0, block.first
+    within_first = within_second = 0
+    for place in range(block.prospects):
+        prospect = bench.prospects[place]
+        market.nodes[prospect.node].place = -1
+        if prospect.side == 0:
+            members[first] = prospect.node
+            first += 1
+            within_first += bench.links[place, 0].edges
+        elif prospect.side == 1:
+            members[second] = prospect.node
+            second += 1
+            within_second += bench.links[place, 1].edges
+    density = (2 * block.edges + within_first + within_second) / (second * (second - 1))
+    if not block.is_core or density < 0.5 or density < terms.min_density:
+        return False
+    alike = _ALIKE * block.edges / (block.first * block.second)
+    is_first_alike = within_first > alike * block.first * (block.first - 1)
+    return is_first_alike and within_second > alike * block.second * (block.second - 1)
+
+
+@borrowing_kernel
 def grow(
     market: Market,
     bench: Bench,
@@ -193,29 +242,12 @@ def grow(
 ) -> int:
     """Improve the block `members[:size]` in place. Returns its size; `bench.block` has the rest."""
     block = bench.block[0]
-    block.value = block.edges = block.uncoded = block.first = block.second = 0
-    block.prospects, block.hubs, block.hub_degree = 0, 0, _NEVER_A_HUB
-    block.is_core = split < size
-    # Reading a row pays only if it is not much longer than the other members' together.
-    for place in range(size):
-        _enlist(market, bench, members[place])
-        degree = market.indptr[members[place] + 1] - market.indptr[members[place]]
-        block.hub_degree += 8 * (degree if degree < 16 * size else 16)
-    for place in range(size):
-        _move(market, bench, terms, place, np.int64(place >= split), np.int64(1))
-    _climb(market, bench, tables, terms, np.float64(_LENIENT))
-    block.gain = _climb(market, bench, tables, terms, np.float64(_FORBIDDING))
-    cells = block.first * block.second if block.is_core else block.first * (block.first - 1) // 2
-    if block.edges / cells < terms.min_density:
-        block.gain = -np.inf
-    first, second = 0, block.first
-    for place in range(block.prospects):
-        prospect = bench.prospects[place]
-        market.nodes[prospect.node].place = -1
-        if prospect.side == 0:
-            members[first] = prospect.node
-            first += 1
-        elif prospect.side == 1:
-            members[second] = prospect.node
-            second += 1
-    return second
+    while True:
+        _set_up(market, bench, terms, members[:size], split)
+        for fine in (_LENIENT, _FORBIDDING):
+            block.gain = _climb(market, bench, tables, terms, fine)
+        if block.edges / _cells(block, block.first, block.second) < terms.min_density:
+            block.gain = -np.inf
+        size = split = block.first + block.second
+        if not _take_down(market, bench, terms, members):
+            return size

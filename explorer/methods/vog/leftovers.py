@@ -28,8 +28,8 @@ def stars_and_chains(market: Market, tables: Tables) -> Items:
     is_spare[hubs[:paying][(bits < counts * np.log2(n))[:paying]]] = False
     spare = open_edges.only(open_edges.of_row(is_spare) & is_spare[open_edges.indices])
 
-    # The reckoning above is rough, so the selection gets the next stars too.
-    hubs = hubs[counts >= counts[paying:].max(initial=0) - 1]
+    # The reckoning above is rough, so the selection gets the next few stars too.
+    hubs = hubs[: paying + paying // 8 + 20]
     # Naming a hub's spokes costs most when they are half of the nodes. Past that, more is cheaper.
     whole = spokes.lengths[hubs] + graph.lengths[hubs] >= n
     stars = stars_of(hubs[whole], graph), stars_of(hubs[~whole], spokes)
@@ -73,7 +73,7 @@ def _walk_paths(
         end += 1
         for _ in range(2):
             while True:
-                # The neighbour with fewest others to visit it, but a dead end only as a last resort.
+                # The neighbour of least degree, but a dead end only as a last resort.
                 best, least = -1, n + 1
                 for slot in range(indptr[path[end - 1]], indptr[path[end - 1] + 1]):
                     other = indices[slot]

@@ -15,10 +15,13 @@ from explorer.graph import Graph
 from explorer.summaries.codes import universal
 from explorer.summaries.overlaps import lower_bound
 
-# An edge's cover is twice the number of blocks on it, plus 1 once a near block has coded it.
-# It is one byte: under 128 blocks an edge looks open again, which only misprices it.
-CODED = 1
-ONE_BLOCK = 2
+# An edge's cover counts the blocks on it, above two marks that are cleared in each round.
+# It is one byte: under 64 blocks an edge looks open again, which only misprices it.
+CLAIMED = 1
+"""By a block that has had its turn."""
+CODED = 2
+"""By a near block that has had its turn, so that no later one codes it."""
+ONE_BLOCK = 4
 
 _NODE = np.dtype([("place", np.int32), ("price", np.float32)])
 _PRODUCT_TABLE = 1 << 16
@@ -29,8 +32,8 @@ class Terms(NamedTuple):
 
     edge: float
     """An edge in the error code."""
-    cell: float
-    """Any pair that the error code no longer has to cover."""
+    gap: float
+    """A pair that is no edge, in the error code."""
     spoke_markup: float
     """A spoke costs log2(nodes / spokes) at the margin, and up to 1.44 more on average."""
     min_density: float

@@ -10,8 +10,8 @@ from explorer.summaries.ledger import Ledger, assess, code, code_in_order, open_
 from explorer.summaries.structure_codes import UNCLAIMED
 from explorer.summaries.structures import replay, steps
 
-_DRIFT = 0.97
-"""Edges grow dearer as fewer are left, so all savings are redone when this share remains."""
+_SLACK = 0.01
+"""Bits by which a candidate may trail the best, so that equals are not all assessed each time."""
 
 
 def greedy_n_forget(graph: Graph, candidates: Items, progress: Progress = silent) -> Items:
@@ -60,16 +60,20 @@ def _code_best(ledger: Ledger, heap: np.ndarray, floor: float) -> int:
     for at in range(size - 1, -1, -1):
         savings[at] = saving(accounts, heap[at])
         _sift_down(savings, heap, at, size)
-    stale_at, stale_after = _DRIFT * accounts.pairs[UNCLAIMED, 1], accounts.coded[-1] // 2
+    # Edges grow dearer as fewer are left, and kinds cheaper as they recur. Redoing every saving
+    # is cheap for a short list, so it is done more often.
+    stale_at = (0.99 if size < 5000 else 0.9) * accounts.pairs[UNCLAIMED, 1]
+    stale_after = accounts.coded[-1] // 2
     coded = 0
     while size and accounts.pairs[UNCLAIMED, 1] >= stale_at and coded <= stale_after:
         item = heap[0]
         listed = assess(ledger, item)
-        savings[0] = saving(accounts, item)
+        saved = saving(accounts, item)
+        savings[0] = saved + _SLACK
         _sift_down(savings, heap, top, size)
         if heap[0] != item:
             continue
-        if savings[0] > floor:
+        if saved > floor:
             code(ledger, item, listed)
             coded += 1
         elif 64 * coded > size:

@@ -29,7 +29,7 @@ def slashburn(graph: Graph) -> tuple[Rows, np.ndarray]:
 
 
 def _telling_hubs(hubs: np.ndarray, spokes: Rows) -> np.ndarray:
-    """Those with enough neighbours, unless they only repeat the last hub's, as in a large clique."""
+    """Those with enough neighbours, unless they repeat the last hub's, as in a large clique."""
     tags = np.random.default_rng(0).integers(2**63, size=len(spokes.lengths), dtype=np.uint64)
     sums = np.diff(np.insert(np.cumsum(tags[spokes.indices]), 0, 0)[spokes.indptr])[hubs]
     telling = spokes.lengths[hubs] >= _LEAST_NODES - 1
@@ -41,7 +41,7 @@ def _telling_hubs(hubs: np.ndarray, spokes: Rows) -> np.ndarray:
 def _piece_tree(
     order: np.ndarray, indptr: np.ndarray, spokes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The nodes in preorder, and for each place the size of its piece and its turn to be removed."""
+    """The nodes in preorder, and for each place its piece's size and its turn to be removed."""
     n = len(order)
     leader, parent, size = np.arange(n), np.full(n, n), np.ones(n, np.int64)
     for hub in order[::-1]:

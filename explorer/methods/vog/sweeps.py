@@ -6,7 +6,15 @@ import numpy as np
 
 from explorer.methods.supernodes.borrowing import borrowing_kernel
 from explorer.methods.vog.growth import Bench, grow
-from explorer.methods.vog.market import CODED, ONE_BLOCK, Market, Tables, Terms, change_cover
+from explorer.methods.vog.market import (
+    CLAIMED,
+    CODED,
+    ONE_BLOCK,
+    Market,
+    Tables,
+    Terms,
+    change_cover,
+)
 from explorer.methods.vog.seeds import partners, write_seed
 from explorer.summaries.structure_codes import (
     BIPARTITE,
@@ -57,7 +65,9 @@ def plan_sowing(market: Market, bench: Bench, rng: np.random.Generator) -> Sowin
     """The nodes go roughly by descending open edges."""
     n = len(market.nodes)
     nodes = np.flatnonzero(market.open_degree >= _LEAST_OPEN_EDGES)
-    order = nodes[np.argsort(-market.open_degree[nodes] * rng.uniform(1, 2, len(nodes)))]
+    # Few levels, so that memory is read in order within each.
+    levels = 3 * np.log2(market.open_degree[nodes]) + rng.uniform(0, 3, len(nodes))
+    order = nodes[np.argsort(-levels.astype(np.int8), kind="stable")]
     credit = bench.block["work"] + float(_FREE_WORK)
     return Sowing(order, credit, np.empty(n + 1, np.int32), np.zeros(n, np.int32))
 
@@ -81,7 +91,7 @@ def _note(block: np.record, found: np.record) -> None:
 def _keep(market: Market, terms: Terms, harvest: Harvest) -> None:
     """Add the block that has been written at the end of the harvest."""
     found, start = harvest.blocks[harvest.used[0]], harvest.used[1]
-    mark = np.int64(CODED if claim_of(found.kind) == EXACT else 0)
+    mark = np.int64(CLAIMED | CODED if claim_of(found.kind) == EXACT else CLAIMED)
     members = harvest.members[start : start + found.size]
     change_cover(market, terms, members, found.first, np.int64(ONE_BLOCK), mark)
     harvest.used[0] += 1
@@ -151,10 +161,11 @@ def sow(
                     _note(block, found)
                     for place in range(size):
                         best[place] = trial[place]
+        open_edges = market.open_degree[node]
         if found.gain > 0:
             credit[0] += _WORK_PER_EDGE * found.gain / terms.edge
             _keep(market, terms, harvest)
-        else:
-            credit[0] += _WORK_PER_EDGE * market.open_degree[node]
+        if market.open_degree[node] >= open_edges:
+            credit[0] += _WORK_PER_EDGE * open_edges
             turn += 1
     return turn

@@ -14,13 +14,14 @@ from explorer.graph import Graph
 from explorer.methods.vog.growth import make_bench
 from explorer.methods.vog.leftovers import stars_and_chains
 from explorer.methods.vog.lists import joined, packed
-from explorer.methods.vog.market import CODED, Terms, make_tables, open_market, reprice
+from explorer.methods.vog.market import CLAIMED, CODED, Terms, make_tables, open_market, reprice
 from explorer.methods.vog.sweeps import make_harvest, plan_sowing, regrow, sow
 from explorer.progress import Progress, stage
 from explorer.summaries.items import Items
 
 _TRUE_MARKUP = 1.0
 """A spoke's price over the marginal one when a block takes most of a star's spokes."""
+_LARGE = 200_000
 
 
 def attempt_count(graph: Graph, effort: int) -> int:
@@ -43,30 +44,33 @@ class Search:
         """The candidates after one more rise of the prices, from where the last attempt ended."""
         markups = self._markups()
         for done, markup in enumerate(markups):
-            self._play(markup, stage(progress, done / len(markups), (done + 1) / len(markups)))
+            part = stage(progress, done / len(markups), (done + 1) / len(markups))
+            # The last prices are lower than those before, so few new blocks could pay.
+            self._play(markup, done + 1 < len(markups) or self._graph.edge_count < _LARGE, part)
         progress(1.0, "Finding stars and chains")
         return joined([self._blocks, stars_and_chains(self._market, self._tables)])
 
     def _markups(self) -> list[float]:
         """Each round's bits on top of a spoke's marginal price. Large graphs get fewer rounds."""
-        rounds = int(np.interp(math.log10(self._graph.edge_count + 1), [5.5, 6.5], [6, 2]) + 0.5)
+        rounds = int(np.interp(math.log10(self._graph.edge_count + 1), [5.2, 6.7], [6, 2]) + 0.5)
         low, high, last = -rounds / 2, 2.0, _TRUE_MARKUP
         if not self._is_first:
             low, high, last = self._rng.uniform([low, 1.4, 0.7], [0, 3, 2]).tolist()
         self._is_first = False
         return [*np.linspace(low, high, rounds).tolist(), last]
 
-    def _play(self, markup: float, progress: Progress) -> None:
+    def _play(self, markup: float, sows: bool, progress: Progress) -> None:
         """Regrow every block at these prices, the most valuable first, and then sow new ones."""
         market, blocks, terms = self._market, self._blocks, self._terms(markup)
-        np.bitwise_and(market.cover, ~np.uint8(CODED), out=market.cover)
+        np.bitwise_and(market.cover, ~np.uint8(CLAIMED | CODED), out=market.cover)
         reprice(market, terms)
         state = market, self._bench, self._tables, terms, self._harvest
         step = partial(regrow, *state, (blocks.starts, blocks.splits, blocks.members))
         found = list(self._sweep(step, len(blocks), stage(progress, 0, 0.3)))
-        sowing = plan_sowing(market, self._bench, self._rng)
-        step = partial(sow, *state, sowing)
-        found += self._sweep(step, len(sowing.order), stage(progress, 0.3, 1))
+        if sows:
+            sowing = plan_sowing(market, self._bench, self._rng)
+            step = partial(sow, *state, sowing)
+            found += self._sweep(step, len(sowing.order), stage(progress, 0.3, 1))
         gains = np.concatenate([np.empty(0), *(gains for _, gains in found)])
         self._blocks = joined([items for items, _ in found]).take(np.argsort(-gains, kind="stable"))
 
@@ -91,6 +95,6 @@ class Search:
         for _ in range(3):
             missed = max(int(degrees[degrees < 8 + math.e * missed / n].sum()) ** 2 // ends, 2)
         # In a denser graph the margin misleads: edges only grow dear once the first blocks are in.
-        density = min(missed / (n * (n - 1)), 0.25)
-        edge = math.log2((1 - density) / density) + min(markup, max(markup - _TRUE_MARKUP, 0))
+        density = min(missed / (n * (n - 1)), 0.5)
+        edge = min(markup, max(markup - _TRUE_MARKUP, 0)) - math.log2(density)
         return Terms(max(edge, 0.5), -math.log2(1 - density), markup, self._min_density)
