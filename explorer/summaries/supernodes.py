@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.progress import Progress, silent
 from explorer.summaries.base import Column, Headline, Summary
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.partition import NO_PAIRS, Partition, Stored, members_by_group, ratio
@@ -67,6 +68,7 @@ class SupernodeSummary(Summary):
         *,
         store: Callable[[Partition], Stored] | None = None,
         merges: np.ndarray = NO_PAIRS,
+        progress: Progress = silent,
         **fields: Any,
     ) -> SupernodeSummary:
         """The summary that puts nodes with the same whole number in `group` together.
@@ -74,13 +76,16 @@ class SupernodeSummary(Summary):
         `store` picks the superedges and corrections. Without it, a lossless summary is exact and
         any other keeps every block. `fields` are the base's, such as `options` and `notes`.
         """
+        progress(0, "Counting the edges between supernodes")
         partition = Partition.of(graph, group)
+        progress(0.3, "Choosing the superedges")
         if store is not None:
             stored = store(partition)
         elif reconstruction == "lossless":
             stored = partition.exact()
         else:
             stored = Stored(np.ones(len(partition.blocks), bool))
+        progress(0.5, "Ranking the supernodes")
         columns = _columns(partition, stored, reconstruction)
         order = np.lexsort((-columns["nodes"], -columns["cost_saved"]))
         rank = np.empty(len(order), np.int32)
@@ -88,6 +93,7 @@ class SupernodeSummary(Summary):
         group = rank[partition.group]
         starts, members = members_by_group(group, len(order))
         blocks, rows = _renumbered(partition.blocks, rank)
+        progress(0.9, "Scoring the summary")
         return cls(
             graph=graph,
             items=Items(np.full(len(order), Kind.SUPERNODE, np.uint8), starts, starts[1:], members),

@@ -8,6 +8,7 @@ from explorer.compiled import inline_kernel, kernel
 from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.supernodes.levels import Level, run_spans, scramble
 from explorer.methods.supernodes.rows import degree
+from explorer.progress import Progress, silent
 
 BEFORE, AFTER, WALK, NEIGHBOUR = range(4)
 """The columns of `lookalikes`."""
@@ -36,7 +37,9 @@ def lookalikes(level: Level, rng: np.random.Generator) -> np.ndarray:
     return partners
 
 
-def closest(level: Level, rng: np.random.Generator, count: int, window: int) -> np.ndarray:
+def closest(
+    level: Level, rng: np.random.Generator, count: int, window: int, progress: Progress = silent
+) -> np.ndarray:
     """For each unit, the `count` that share most of its neighbours, best first.
 
     Of each neighbour's row, only a random stretch of `window` entries is read.
@@ -49,7 +52,7 @@ def closest(level: Level, rng: np.random.Generator, count: int, window: int) -> 
         scores = np.empty(count, np.float32)
         _fill_closest(level, window, salt, shared, touched, scores, partners, first, last)
 
-    run_spans(fill, units, len(level.indices) * 16)
+    run_spans(fill, units, len(level.indices) * 16, progress)
     return partners
 
 

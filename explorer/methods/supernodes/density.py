@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import ceil, log, log2
+from math import ceil, log2
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from explorer.methods.supernodes import (
 )
 from explorer.methods.supernodes.levels import Level
 from explorer.methods.supernodes.objectives import DENSITY, ENTRIES, Objective
-from explorer.methods.supernodes.search import Search
+from explorer.methods.supernodes.search import Search, round_of
 from explorer.progress import Progress, stage
 from explorer.summaries.supernodes import SupernodeSummary
 
@@ -34,8 +34,10 @@ def grass(graph: Graph, options: GrassOptions, progress: Progress) -> SupernodeS
     if options.pairs == "exact":
         _merge_down(search, k, lambda: _all_pairs(search.count), 0.0, progress)
     else:
-        hashes, share = (1, 0.6) if search.is_large else (3, 0.2)
-        _merge_down(search, k, lambda: search.proposals(hashes * options.effort), share, progress)
+        hashes = 1 if search.is_large else 3
+        _merge_down(
+            search, k, lambda: search.proposals(hashes * options.effort), _share(search), progress
+        )
     return SupernodeSummary.of(
         graph, search.labels(), "uniform", merges=search.merges(), options={"k": k}
     )
@@ -43,8 +45,9 @@ def grass(graph: Graph, options: GrassOptions, progress: Progress) -> SupernodeS
 
 def saa_gs(graph: Graph, options: GroupCountOptions, progress: Progress) -> SupernodeSummary:
     search, k = _start(graph, options)
-    share = 0.6 if search.is_large else 0.2
-    _merge_down(search, k, lambda: _weighted_sample(search, options.effort), share, progress)
+    _merge_down(
+        search, k, lambda: _weighted_sample(search, options.effort), _share(search), progress
+    )
     return SupernodeSummary.of(
         graph, search.labels(), "uniform", merges=search.merges(), options={"k": k}
     )
@@ -79,8 +82,14 @@ def _merge_down(
 ) -> None:
     start = search.count
     while search.count > k:
-        progress(log(start / search.count) / log(start / k), f"Merging {search.count:,} groups")
-        search.merge(_OBJECTIVE, propose(), share, search.count - k)
+        this_round = round_of(progress, start, search.count, k)
+        this_round(0, "")
+        search.merge(_OBJECTIVE, propose(), share, search.count - k, this_round)
+
+
+def _share(search: Search) -> float:
+    """With no moves to mend them afterwards, only the safest merges are made in a round."""
+    return 0.6 if search.is_large else 0.2
 
 
 def _all_pairs(count: int) -> np.ndarray:
@@ -95,7 +104,8 @@ def _weighted_sample(search: Search, effort: int) -> np.ndarray:
     odds = np.divide(1, explained, out=np.zeros(count), where=explained > 0)
     odds /= odds.sum()
     draws = 1 if search.is_large else ceil(log2(count) / 4) * effort
-    drawn = rng.choice(count, (count, draws), p=odds).astype(np.int32)
+    drawn = np.repeat(np.arange(count, dtype=np.int32), rng.multinomial(count * draws, odds))
+    drawn = rng.permutation(drawn).reshape(count, draws)
     return np.hstack([drawn, search.proposals(1 if search.is_large else 2 * effort)])
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from math import ceil, isqrt, log, log2
-
-import numpy as np
+from math import ceil, isqrt, log2
 
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.supernodes import DpgsOptions
 from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
-from explorer.methods.supernodes.levels import Level
+from explorer.methods.supernodes.levels import Level, block_count
 from explorer.methods.supernodes.objectives import (
     DEGREE,
     Objective,
@@ -18,8 +16,8 @@ from explorer.methods.supernodes.objectives import (
     group_value,
     weight_table,
 )
-from explorer.methods.supernodes.search import Search
-from explorer.progress import Progress, silent, stage
+from explorer.methods.supernodes.search import Search, round_of
+from explorer.progress import Progress, stage
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.supernodes import SupernodeSummary
 
@@ -39,15 +37,17 @@ def summarize(graph: Graph, options: DpgsOptions, progress: Progress) -> Superno
     best_length, best = description_length(search.level, n, unpriced), search.group
     share, between = (0.9, 4) if search.is_large else (0.7, 2)
     while search.count > fewest:
-        done = 0.7 * log(start / search.count) / log(start / fewest)
-        progress(done, f"Merging {search.count:,} groups")
+        this_round = round_of(stage(progress, 0, 0.7), start, search.count, fewest)
+        this_round(0, "")
         is_coarse = len(search.level.indices) < len(search.units.indices) / 8
         partners = search.proposals(ceil(options.effort / 2) * (3 if is_coarse else 1))
-        search.merge(_priced(unpriced, search.level), partners, share, search.count - fewest)
+        search.merge(
+            _priced(unpriced, search.level), partners, share, search.count - fewest, this_round
+        )
         turn += 1
         length = description_length(search.level, n, unpriced)
         if (turn % between == 0 or search.count == fewest) and length < 1.02 * best_length:
-            search.refine(_priced(unpriced, search.level), options.effort, 0.0, silent)
+            search.refine(_priced(unpriced, search.level), options.effort, 0.0, this_round)
             length = description_length(search.level, n, unpriced)
         if length < best_length:
             best_length, best = length, search.group
@@ -57,23 +57,25 @@ def summarize(graph: Graph, options: DpgsOptions, progress: Progress) -> Superno
         search.refine(_priced(unpriced, search.level), sweeps, 1.0, stage(progress, 0.7, 0.95))
         if description_length(search.level, n, unpriced) > best_length:
             search.regroup(best)
-    return SupernodeSummary.of(graph, search.labels(), "degree", options={"min_groups": fewest})
+    return SupernodeSummary.of(
+        graph,
+        search.labels(),
+        "degree",
+        options={"min_groups": fewest},
+        progress=stage(progress, 0.95, 1),
+    )
 
 
 def description_length(level: Level, node_count: int, unpriced: Objective) -> float:
     """DPGS's length of this grouping, less the terms that no grouping changes."""
-    k, blocks = len(level.size), _block_count(level)
+    k, blocks = len(level.size), block_count(level)
     model = (node_count + 1) * universal(k) + universal(blocks) + flags(k * (k + 1) // 2, blocks)
     return model - total_value(level, unpriced)
 
 
-def _block_count(level: Level) -> int:
-    return len(level.indices) // 2 + int(np.count_nonzero(level.inner))
-
-
 def _priced(unpriced: Objective, level: Level) -> Objective:
     """With the bits that one more superedge takes to place."""
-    k, blocks = len(level.size), max(_block_count(level), 1)
+    k, blocks = len(level.size), max(block_count(level), 1)
     return unpriced._replace(block_price=log2(max(k * (k + 1) / 2 / blocks - 1, 1)))
 
 

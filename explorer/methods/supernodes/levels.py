@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import inline_kernel, kernel, parallel_map
+from explorer.compiled import inline_kernel, kernel, parallel_map, thread_count
 from explorer.graph import Graph
 from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
+from explorer.progress import Progress, silent
 from explorer.summaries.partition import members_by_group
 
 ARCS_PER_SPAN = 4_000_000
+CACHED_UNITS = 50_000
 
 
 class Level(NamedTuple):
@@ -56,6 +58,11 @@ def contract(level: Level, group: np.ndarray) -> Level:
     return coarse._replace(indices=coarse.indices[:arcs], weights=coarse.weights[:arcs])
 
 
+def block_count(level: Level) -> int:
+    """The pairs of units, and the units, that have an edge."""
+    return len(level.indices) // 2 + int(np.count_nonzero(level.inner))
+
+
 def twin_leaders(graph: Graph, at_least: int = 0) -> np.ndarray:
     """For each node, the first with the same neighbours, each other aside. Twins merge at no loss.
 
@@ -71,18 +78,59 @@ def twin_leaders(graph: Graph, at_least: int = 0) -> np.ndarray:
     return leader
 
 
-def spans(count: int, work: int, most: int = 64) -> list[tuple[int, int]]:
+def near_order(level: Level) -> np.ndarray:
+    """The units in an order that keeps most of what a sweep reads in the processor's cache.
+
+    A few rounds of label propagation bring each community together. A small level fits as it is.
+    """
+    count = len(level.size)
+    label = np.arange(count, dtype=np.uint32)
+    _propagate(level, label, np.zeros(count, np.int32), 3 if count > CACHED_UNITS else 0)
+    return members_by_group(label.view(np.int32), count)[1]
+
+
+@borrowing_kernel
+def _propagate(level: Level, label: np.ndarray, votes: np.ndarray, rounds: int) -> None:
+    """Each unit takes its neighbours' commonest label. One integer holds votes, lot and label."""
+    for turn in range(rounds * len(label)):
+        v = turn % len(label)
+        best = np.uint64(label[v])
+        for at in range(level.indptr[v], level.indptr[v + 1]):
+            other = label[level.indices[at]]
+            votes[other] += 1
+            lot = scramble(np.uint64(other) << np.uint64(32) | np.uint64(v)) >> np.uint64(56)
+            rank = np.uint64(votes[other]) << np.uint64(8) | lot
+            best = max(best, rank << np.uint64(32) | other)
+        for at in range(level.indptr[v], level.indptr[v + 1]):
+            votes[label[level.indices[at]]] = 0
+        label[v] = np.uint32(best)
+
+
+def descending(values: np.ndarray) -> np.ndarray:
+    """A stable order by falling value, in single precision. Plain integers sort fastest by far."""
+    bits = (-values).astype(np.float32).view(np.int32)
+    keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << 32 | np.arange(len(values))
+    keys.sort()
+    return keys & 0xFFFFFFFF
+
+
+def spans(count: int, work: int) -> list[tuple[int, int]]:
     """0..count cut into ranges, so that each holds a moment's share of `work` arcs to read."""
-    parts = min(1 + work // ARCS_PER_SPAN, most)
+    parts = min(1 + work // ARCS_PER_SPAN, 64)
     return list(pairwise(count * part // parts for part in range(parts + 1)))
 
 
-def run_spans(task: Callable[[int, int], None], count: int, work: int) -> None:
+def run_spans(
+    task: Callable[[int, int], None], count: int, work: int, progress: Progress = silent
+) -> None:
     """Run a task whose ranges are independent, on every core if it is worth starting threads."""
     if work < ARCS_PER_SPAN:
         task(0, count)
-    else:
-        parallel_map(lambda span: task(*span), spans(count, work, 16))
+        return
+    ranges, batch = spans(count, work), 4 * thread_count()
+    for first in range(0, len(ranges), batch):
+        progress(first / len(ranges), "Comparing neighbours")
+        parallel_map(lambda span: task(*span), ranges[first : first + batch])
 
 
 @inline_kernel

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from math import log2
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from explorer.methods.supernodes import LosslessOptions
 from explorer.methods.supernodes.apxmdl import within_error
 from explorer.methods.supernodes.navlakha import greedy, randomized
 from explorer.methods.supernodes.objectives import ENTRIES, Objective
-from explorer.methods.supernodes.search import Search
+from explorer.methods.supernodes.search import Search, steps
 from explorer.progress import Progress, stage
 from explorer.summaries.partition import NO_PAIRS
 from explorer.summaries.supernodes import SupernodeSummary
@@ -28,21 +29,22 @@ def summarize(graph: Graph, options: LosslessOptions, progress: Progress) -> Sup
         labels, merges = greedy(graph, searching)
     else:
         labels, merges = randomized(graph, options.seed, searching)
-    progress(0.9, "Listing superedges and corrections")
     store = partial(within_error, epsilon=options.epsilon) if options.epsilon else None
-    return SupernodeSummary.of(graph, labels, "lossless", store=store, merges=merges)
+    return SupernodeSummary.of(
+        graph, labels, "lossless", store=store, merges=merges, progress=stage(progress, 0.9, 1)
+    )
 
 
 def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndarray:
     progress(0, "Finding nodes with shared neighbours")
     search = Search(graph, options.seed)
-    sweeps = (6 if search.is_large else 14) * options.effort
-    heats = np.linspace(0.4, -0.05, sweeps).clip(0)
+    # The fewer neighbours a node has, the sooner all its good partners have been tried.
+    mean_degree = len(search.units.indices) / max(search.count, 1)
+    sweeps = 6 if search.is_large else int(np.clip(4 + 4 * log2(max(mean_degree, 1)), 8, 14))
+    heats = np.linspace(0.4, -0.05, sweeps * options.effort).clip(0)
     rounds = np.array_split(heats, 2 * options.effort)
-    for turn, part in enumerate(rounds):
+    for turn, part in enumerate(steps(progress, len(rounds))):
         if turn:
-            search.fuse(_OBJECTIVE)
-        search.gather(
-            _OBJECTIVE, part, stage(progress, turn / len(rounds), (turn + 1) / len(rounds))
-        )
+            search.fuse(_OBJECTIVE, stage(part, 0, 0.2))
+        search.gather(_OBJECTIVE, rounds[turn], stage(part, 0.2 * bool(turn), 1))
     return search.labels()

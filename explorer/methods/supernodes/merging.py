@@ -7,7 +7,7 @@ import numpy as np
 from explorer.compiled import kernel
 from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.supernodes.candidates import applications
-from explorer.methods.supernodes.levels import Level, run_spans
+from explorer.methods.supernodes.levels import Level, descending, run_spans
 from explorer.methods.supernodes.objectives import Objective
 from explorer.methods.supernodes.rows import (
     Groups,
@@ -18,10 +18,11 @@ from explorer.methods.supernodes.rows import (
     new_row,
     tie,
 )
+from explorer.progress import Progress, silent
 
 
 def best_partners(
-    level: Level, objective: Objective, partners: np.ndarray
+    level: Level, objective: Objective, partners: np.ndarray, progress: Progress = silent
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each unit's best merge among the proposed pairs that it is in: the partner, and the gain."""
     count, groups = len(level.size), new_groups(level)
@@ -32,7 +33,7 @@ def best_partners(
         rows = new_row(count), new_row(count)
         _rate_merges(level, objective, groups, *rows, starts, applicants, gains, first, last)
 
-    run_spans(rate, count, len(level.indices) * partners.shape[1])
+    run_spans(rate, count, len(level.indices) * partners.shape[1], progress)
     return _best_of(starts, applicants, gains)
 
 
@@ -40,7 +41,7 @@ def cheapest_merges(
     level: Level, partner: np.ndarray, gain: np.ndarray, share: float, most: int
 ) -> np.ndarray:
     """Up to `most` pairs (unit, host), best first, from the best `share` of the proposals."""
-    order = np.argsort(-gain, kind="stable")[: max(int(share * len(gain)), 1)]
+    order = descending(gain)[: max(int(share * len(gain)), 1)]
     return _compatible(order, partner, level.size, most)
 
 

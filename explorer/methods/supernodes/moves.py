@@ -22,6 +22,7 @@ from explorer.methods.supernodes.rows import (
     load_unit,
     new_groups,
     new_row,
+    relink,
     square,
     squares_among,
     survey,
@@ -70,6 +71,7 @@ class Mover:
         if not self._ties_known:
             self._ties_known = True
             self.sweep(objective, partners[:, :0], slack)
+        relink(self.level, self.groups)
         count, work = len(slack), len(self.level.indices) * (partners.shape[1] + 2)
         lists = applications(self.groups.of, np.ascontiguousarray(partners))
         sweep = Sweep(*lists, slack, self._ties, self.keeps_count)
@@ -127,12 +129,17 @@ def _consider(
     home: Row,
     sweep: Sweep,
 ) -> None:
+    if row.lengths[1] > 8 * degree(level, v) + 32:
+        return  # v would spoil far more blocks than it has edges, and is slow to rate there
     load_unit(level, groups, unit, v)
-    offer = tie(level, objective, groups, unit, v, row, b) + sweep.slack[v]
-    a = wide(groups.of[v])
+    offer, a = tie(level, objective, groups, unit, v, row, b), wide(groups.of[v])
+    is_small = groups.arcs[a] < 16 * degree(level, v) + 64
+    # Moves at no gain would scatter a hub's leaves, unless they only lead to larger groups.
+    may_wander = is_small or sweep.keeps_count or groups.size[b] > groups.size[a]
+    offer += sweep.slack[v] if may_wander else -1e-6
     if _is_alone(groups, v):
         sweep.ties[v] = 0.0
-    elif offer > sweep.ties[v] and groups.arcs[a] < 16 * degree(level, v) + 64:
+    elif offer > sweep.ties[v] and is_small:
         # A tie to a small group soon goes stale. One to a large group lasts, and is dear to check.
         load_group(level, objective, groups, home, a)
         sweep.ties[v] = tie(level, objective, groups, unit, v, home, a)

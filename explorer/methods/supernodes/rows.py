@@ -54,8 +54,8 @@ def new_groups(level: Level, group: np.ndarray | None = None) -> Groups:
     """Without `group`, every unit is alone."""
     count = len(level.size)
     of = np.arange(count, dtype=np.uint32) if group is None else group.astype(np.uint32)
-    groups = Groups(of, *np.zeros((2, count), np.int32), *np.full((3, count), NONE, np.int32))
-    _enrol_all(level, groups)
+    groups = Groups(of, *np.empty((5, count), np.int32))
+    relink(level, groups)
     return groups
 
 
@@ -95,8 +95,11 @@ def degree(level: Level, v: int) -> int:
 
 
 @borrowing_kernel
-def _enrol_all(level: Level, groups: Groups) -> None:
-    for v in range(len(groups.of)):
+def relink(level: Level, groups: Groups) -> None:
+    """List each group's members in order, so that a large group streams from memory."""
+    for b in range(len(groups.of)):
+        groups.size[b], groups.arcs[b], groups.head[b] = 0, 0, NONE
+    for v in range(len(groups.of) - 1, -1, -1):
         enrol(level, groups, v, wide(groups.of[v]))
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from math import log
 
 import numpy as np
 
 from explorer.graph import Graph
 from explorer.methods.supernodes.candidates import NEIGHBOUR, closest, lookalikes
-from explorer.methods.supernodes.levels import Level, contract, node_level, twin_leaders
+from explorer.methods.supernodes.levels import Level, contract, near_order, node_level, twin_leaders
 from explorer.methods.supernodes.merging import best_partners, cheapest_merges
 from explorer.methods.supernodes.moves import Mover
 from explorer.methods.supernodes.objectives import Objective
@@ -18,8 +18,19 @@ from explorer.summaries.partition import compacted
 LARGE_ARCS = 4_000_000
 """From here on, the methods take fewer and longer steps."""
 
-_SHORTLIST = 8
 _PLATEAU = 0.001  # lets a unit move at no gain, which often opens the way to one
+
+
+def steps(progress: Progress, count: int) -> list[Progress]:
+    """A callback for each of `count` equal parts of the work."""
+    return [stage(progress, step / count, (step + 1) / count) for step in range(count)]
+
+
+def round_of(progress: Progress, start: int, count: int, goal: int) -> Progress:
+    """The callback for a round of merging at `count` groups, on the way from `start` to `goal`."""
+    # The early rounds are the slow ones. A round may merge a single pair, so it fills no more bar.
+    done = (1 - count / start) / 2 + log(start / count) / log(start / goal) / 2
+    return lambda part, _: progress(done, f"Merging {count:,} groups ({part:.0%} of this step)")
 
 
 class Search:
@@ -28,14 +39,20 @@ class Search:
     def __init__(self, graph: Graph, seed: int, by_degree: bool = False, at_least: int = 0) -> None:
         self.rng = np.random.default_rng(seed)
         leader = twin_leaders(graph, at_least)
-        self.unit_of = compacted(leader)
-        self.units = contract(node_level(graph, by_degree), self.unit_of)
-        self.group = np.arange(len(self.units.size), dtype=np.int32)
-        self._level: Level | None = self.units
+        nodes = node_level(graph, by_degree)
         is_leader = leader == np.arange(len(leader))
+        order = near_order(nodes)
+        self._node_in_group = order[is_leader[order]]
+        self.group = np.arange(len(self._node_in_group), dtype=np.int32)
+        unit_of_leader = np.empty(len(leader), np.int32)
+        unit_of_leader[self._node_in_group] = self.group
+        self.unit_of = unit_of_leader[leader]
+        self.units = contract(nodes, self.unit_of)
+        self._level: Level | None = self.units
         followers = np.flatnonzero(~is_leader)
         self._merges = [np.column_stack([leader[followers], followers])]
-        self._node_in_group = np.flatnonzero(is_leader)
+        self._shortlist: np.ndarray | None = None
+        self._listed = 0
 
     @property
     def level(self) -> Level:
@@ -50,7 +67,8 @@ class Search:
 
     @property
     def is_large(self) -> bool:
-        return len(self.units.indices) > LARGE_ARCS
+        # A unit costs a sweep about as much as six arcs do.
+        return len(self.units.indices) + 6 * len(self.group) > LARGE_ARCS
 
     def labels(self) -> np.ndarray:
         """The group of each node."""
@@ -70,10 +88,18 @@ class Search:
         largest = np.full(self.count, level.size.argmax(), np.int32)
         return np.column_stack([*(lookalikes(level, self.rng) for _ in range(hashes)), largest])
 
-    def merge(self, objective: Objective, partners: np.ndarray, share: float, most: int) -> None:
+    def merge(
+        self,
+        objective: Objective,
+        partners: np.ndarray,
+        share: float,
+        most: int,
+        progress: Progress,
+    ) -> None:
         """One round: the best `share` of the groups' best merges, and at most `most`."""
         level = self.level
-        pairs = cheapest_merges(level, *best_partners(level, objective, partners), share, most)
+        partner, gain = best_partners(level, objective, partners, progress)
+        pairs = cheapest_merges(level, partner, gain, share, most)
         host = np.arange(self.count, dtype=np.int32)
         host[pairs[:, 0]] = pairs[:, 1]
         self._merges.append(self._node_in_group[pairs[:, ::-1]])
@@ -82,39 +108,39 @@ class Search:
         self.group, self._level = host[self.group], contract(level, host)
 
     def refine(self, objective: Objective, sweeps: int, heat: float, progress: Progress) -> None:
-        """Move units between the groups that there are, at a falling temperature."""
+        """Move units between the groups that there are, at a temperature that falls to 0."""
         mover = Mover(self.units, self.group, keeps_count=True)
-        for turn in range(sweeps):
+        for turn, part in enumerate(steps(progress, sweeps), 1):
             in_largest = np.argmax(mover.groups.of == mover.groups.size.argmax())
             largest = np.full(len(self.group), in_largest, np.int32)
             partners = np.column_stack([lookalikes(self.units, self.rng), largest])
-            slack = self._slack(heat * (1 - (turn + 1) / sweeps))
-            mover.sweep(
-                objective, partners, slack, stage(progress, turn / sweeps, (turn + 1) / sweeps)
-            )
+            mover.sweep(objective, partners, self._slack(heat * (1 - turn / sweeps)), part)
         self.regroup(mover.group())
 
     def gather(self, objective: Objective, heats: np.ndarray, progress: Progress) -> None:
         """Let units form and leave groups freely, in one sweep at each of these temperatures."""
+        if self._shortlist is None:
+            window = 32 if self.is_large else 256
+            self._shortlist = closest(self.units, self.rng, 8, window, stage(progress, 0, 0.25))
+            progress = stage(progress, 0.25, 1)
         mover = Mover(self.units, None if self._level is self.units else self.group)
-        for turn, heat in enumerate(heats):
-            pair = 2 * (turn % (_SHORTLIST // 2))
-            partners = lookalikes(self.units, self.rng)[:, :NEIGHBOUR]
-            partners = np.hstack([self._shortlist[:, pair : pair + 2], partners])
-            part = stage(progress, turn / len(heats), (turn + 1) / len(heats))
+        for heat, part in zip(heats, steps(progress, len(heats)), strict=True):
+            # Two from the shortlist in turn, and three by chance.
+            listed = self._shortlist[:, self._listed : self._listed + 2]
+            self._listed = (self._listed + 2) % self._shortlist.shape[1]
+            partners = np.hstack([listed, lookalikes(self.units, self.rng)[:, :NEIGHBOUR]])
             mover.sweep(objective, partners, self._slack(heat) + _PLATEAU, part)
         self.regroup(mover.group())
 
-    def fuse(self, objective: Objective) -> None:
+    def fuse(self, objective: Objective, progress: Progress) -> None:
         """Merge whole groups wherever that gains, which no move of one unit might."""
-        mover, level = Mover(self.level), self.level
-        partners = np.hstack([lookalikes(level, self.rng) for _ in range(2)])
-        mover.sweep(objective, partners, np.zeros(self.count))
+        level = self.level
+        partners = np.hstack(
+            [lookalikes(level, self.rng) for _ in range(1 if self.is_large else 2)]
+        )
+        mover = Mover(level)
+        mover.sweep(objective, partners, np.zeros(self.count), progress)
         self.regroup(mover.group()[self.group])
-
-    @cached_property
-    def _shortlist(self) -> np.ndarray:
-        return closest(self.units, self.rng, _SHORTLIST, 32 if self.is_large else 256)
 
     def _slack(self, heat: float) -> np.ndarray:
         return heat * self.rng.standard_exponential(len(self.group))
