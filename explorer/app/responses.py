@@ -28,8 +28,7 @@ SOURCES = (
 
 
 def protect(server: Flask, script_hashes: Iterable[str]) -> None:
-    # Plotly's WebGL traces compile their own code, which is why eval is allowed.
-    scripts = " ".join(["script-src 'self' 'unsafe-eval'", *script_hashes])
+    scripts = " ".join(["script-src 'self'", *script_hashes])
     headers = {
         "Content-Security-Policy": "; ".join([*SOURCES, scripts]),
         "Cross-Origin-Opener-Policy": "same-origin",
