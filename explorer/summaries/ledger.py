@@ -74,13 +74,14 @@ class Accounts(NamedTuple):
 class Ledger(NamedTuple):
     members: np.ndarray
     cells: Cells
-    index: BlockIndex
+    overlaps: BlockIndex
     accounts: Accounts
 
 
 def open_ledger(graph: Graph, items: Items) -> Ledger:
     """A ledger of the empty model, with these structures on offer."""
     n, m = graph.node_count, graph.edge_count
+    _check(items)
     index, numbers = index_blocks(items, n)
     entries = np.zeros(len(items), _ENTRY)
     entries["kind"], entries["block"], entries["rank"] = items.kinds, numbers, -1
@@ -92,8 +93,18 @@ def open_ledger(graph: Graph, items: Items) -> Ledger:
     coded = np.zeros(KIND_COUNT + 1, np.int64)
     accounts = Accounts(entries, changes, pairs, coded, np.array(plain_bits(graph)))
     return Ledger(
-        np.require(items.members, np.int32, "CW"), _list_cells(graph, items), index, accounts
+        np.require(items.members, np.int32, ("C", "W")), _list_cells(graph, items), index, accounts
     )
+
+
+def _check(items: Items) -> None:
+    """Kernels do not check their indices, so a method's slip must stop here."""
+    kinds, firsts = items.kinds, items.splits - items.starts[:-1]
+    has_two_parts = (kinds == STAR) | (kinds >= BIPARTITE)
+    is_sound = (kinds < KIND_COUNT) & (items.sizes >= 2) & (firsts >= 1)
+    is_sound &= (has_two_parts == (firsts < items.sizes)) & ((kinds != STAR) | (firsts == 1))
+    if not is_sound.all():
+        raise ValueError(f"Item {np.argmin(is_sound)} is not a well-formed structure.")
 
 
 def plain_bits(graph: Graph) -> tuple[float, float]:
@@ -176,7 +187,7 @@ def assess(ledger: Ledger, item: int) -> np.ndarray:
         unlisted = np.zeros((2, 4), np.int64)
     else:
         listed = cells_among(cells.starts, cells.columns, cells.places, nodes, split)
-        unlisted = count_claims(ledger.index, nodes, split)
+        unlisted = count_claims(ledger.overlaps, nodes, split)
         for found in listed:
             unlisted[found & 1, states[found >> 1].block_claim] -= 1
     for old in range(4):
@@ -236,7 +247,7 @@ def code(ledger: Ledger, item: int, listed: np.ndarray) -> None:
     entry.rank = accounts.coded[KIND_COUNT]
     accounts.coded[KIND_COUNT] += 1
     accounts.coded[entry.kind] += 1
-    ledger.index.blocks[entry.block].coded = 1
+    ledger.overlaps.blocks[entry.block].coded = 1
     is_block = entry.kind != STAR and entry.kind != CHAIN
     across = claim_of(entry.kind)
     within = ABSENT if entry.kind >= BIPARTITE else across

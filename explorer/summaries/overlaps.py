@@ -21,7 +21,7 @@ _PLACE_MASK = (1 << _SIDE_SHIFT) - 1
 # The fields of a trie node. Its overlaps are RUN..END, and the side that it stands for is SIDE.
 _PARENT, _CHILD, _SIBLING, _RUN, _END, _SIDE, _UNDO = range(7)
 
-_BLOCK = np.dtype([("kind", np.int32), ("coded", np.int32), ("shared", np.int32)])
+_BLOCK = np.dtype([("kind", np.int64), ("coded", np.int32), ("shared", np.int32)])
 
 
 class BlockIndex(NamedTuple):
@@ -49,7 +49,7 @@ def index_blocks(items: Items, node_count: int) -> tuple[BlockIndex, np.ndarray]
 
 
 @kernel
-def lower_bound(values: np.ndarray, low: int, high: int, wanted: int) -> int:
+def lower_bound(values: np.ndarray, low: int, high: int, wanted: int | np.int64) -> int:
     """The first position in the ascending `values[low:high]` that holds `wanted` or more."""
     while low < high:
         middle = (low + high) >> 1
@@ -181,7 +181,7 @@ def count_claims(index: BlockIndex, nodes: np.ndarray, split: int) -> np.ndarray
             continue
         node = child
         trie[node, _UNDO] = undone
-        kind = np.int64(index.blocks[trie[node, _SIDE] >> 1].kind)
+        kind = index.blocks[trie[node, _SIDE] >> 1].kind
         across = claim_of(kind)
         within = ABSENT if kind >= BIPARTITE else across
         for at in range(trie[node, _RUN], trie[node, _END]):

@@ -111,8 +111,9 @@ class StructureSummary(Summary):
             return "Every node is joined to every other: the whole graph is one clique."
         if len(self.items) == 0:
             return (
-                "No star, clique, core or chain was found that shortens this graph's description. "
-                "A random graph gives this result, and so does a mesh or a very small graph."
+                "Nothing was saved: no star, clique, core or chain was found that shortens this "
+                "graph's description. A random graph gives this result, and so does a mesh or "
+                "a very small graph."
             )
         if saved <= 0:
             return "Together these structures save nothing: the edges alone take fewer bits."

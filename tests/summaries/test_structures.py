@@ -125,3 +125,12 @@ def test_saved_structures():
 def test_verdicts(graph, structures, words):
     summary = StructureSummary.of(from_networkx(graph), Items.from_parts(structures))
     assert words in summary.verdict()
+
+
+@pytest.mark.parametrize(
+    "item",
+    [(Kind.FAN, [[0], [1]]), (Kind.STAR, [[0, 1], [2]]), (Kind.BIPARTITE, [[0, 1]]), (0, [[0]])],
+)
+def test_a_malformed_structure_is_refused(item):
+    with pytest.raises(ValueError, match="well-formed"):
+        StructureSummary.of(CLIQUE_AND_STAR, Items.from_parts([item]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.compiled import inline_kernel
-from explorer.methods.supernodes.borrowing import borrowing_kernel
+from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.vog.market import CLAIMED, CODED, Market, Tables, Terms, block_bits
 from explorer.summaries.overlaps import lower_bound
 
@@ -13,7 +13,7 @@ _OUTSIDE = -1
 _MOST_PASSES = 60
 _NEVER_A_HUB = 100
 _ALIKE = 0.3
-"""A core is regrown as a clique if it is dense enough, with this share of its density in each side."""
+"""A core may be a clique cut in two if each side has this share of the core's density."""
 _LISTING = 1.0
 """The bits of a block's place in the list. The selection counts them exactly."""
 _SHARED_EDGE = 1.0
@@ -68,7 +68,7 @@ def _link(link: np.record, terms: Terms, cover: int, price: float, other: float,
 def _link_to_hub(
     market: Market, bench: Bench, terms: Terms, hub: int, place: int, sign: int
 ) -> None:
-    member, node = bench.prospects[hub], np.int64(bench.prospects[place].node)
+    member, node = bench.prospects[hub], wide(bench.prospects[place].node)
     end = market.indptr[member.node + 1]
     slot = lower_bound(market.indices, market.indptr[member.node], end, node)
     if slot < end and market.indices[slot] == node:
@@ -105,7 +105,7 @@ def _move(market: Market, bench: Bench, terms: Terms, place: int, side: int, sig
     if high - low <= block.hub_degree:
         for slot in range(low, high):
             node = market.indices[slot]
-            other = np.int64(market.nodes[node].place)
+            other = wide(market.nodes[node].place)
             if other < 0:
                 other = _enlist(market, bench, node)
             link = bench.links[other, side]
@@ -168,7 +168,7 @@ def _climb(market: Market, bench: Bench, tables: Tables, terms: Terms, fine: flo
         block.work += block.prospects // 2
         for place in range(block.prospects):
             for side in range(is_core + 1):
-                facing, sign = links[place, side ^ is_core], np.int64(1)
+                facing, sign = links[place, side ^ is_core], wide(1)
                 if prospects[place].side == _OUTSIDE:
                     if facing.edges < 2:
                         continue
@@ -202,7 +202,7 @@ def _set_up(market: Market, bench: Bench, terms: Terms, members: np.ndarray, spl
         degree = market.indptr[node + 1] - market.indptr[node]
         block.hub_degree += 8 * (degree if degree < 16 * size else 16)
     for place in range(size):
-        _move(market, bench, terms, place, np.int64(place >= split), np.int64(1))
+        _move(market, bench, terms, place, wide(place >= split), wide(1))
 
 
 @borrowing_kernel

@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.compiled import kernel
 from explorer.graph import Graph
+from explorer.methods.supernodes.borrowing import wide
 from explorer.methods.vog.lists import Rows, packed, ranges
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
@@ -24,7 +25,7 @@ from explorer.summaries.structure_codes import (
 from explorer.summaries.structures import steps
 
 _LABEL = np.dtype(
-    [*((name, np.int64) for name in ("kind", "first", "size", "edges")), ("bits", np.float64)]
+    [*((name, np.int64) for name in ("kind", "first", "nodes", "edges")), ("bits", np.float64)]
 )
 
 # Belief propagation with a slight dislike between neighbours.
@@ -63,10 +64,10 @@ def label(
     gaps = sizes * (sizes - 1) // 2 - labels["edges"]
     noise = -labels["edges"] * math.log2(density) - gaps * math.log2(1 - density)
     ranking = np.argsort(labels["bits"] - noise, kind="stable")
-    ranking = ranking[labels["size"][ranking] > 0]
+    ranking = ranking[labels["nodes"][ranking] > 0]
     best = labels[ranking]
-    members = members[ranges(starts[ranking], best["size"])]
-    return packed(best["kind"], best["first"], best["size"], members)
+    members = members[ranges(starts[ranking], best["nodes"])]
+    return packed(best["kind"], best["first"], best["nodes"], members)
 
 
 @kernel
@@ -124,7 +125,7 @@ def _sides(rows: Rows, hub: int) -> tuple[np.ndarray, int, int]:
 
 @kernel
 def _farthest(rows: Rows, origin: int) -> tuple[int, np.ndarray]:
-    """The node that a breadth-first search reaches last, and each node's step back to the origin."""
+    """The node that a breadth-first search reaches last, and each node's step back."""
     size = len(rows.indptr) - 1
     back, queue = np.full(size, -1), np.full(size, origin)
     back[origin] = origin
@@ -184,7 +185,7 @@ def _label_set(
     """Fill in the label, and return the set's places in the order of its parts."""
     size, edges = len(rows.indptr) - 1, len(rows.indices) // 2
     label.edges = edges
-    hub = leaf = np.int64(0)
+    hub = leaf = wide(0)
     for node in range(size):
         hub = node if len(_row(rows, node)) > len(_row(rows, hub)) else hub
         leaf = node if 0 < len(_row(rows, node)) < len(_row(rows, leaf)) else leaf
@@ -192,24 +193,22 @@ def _label_set(
     hub_first[0], hub_first[hub] = hub, 0
     is_full = edges == size * (size - 1) // 2
     trials = [
-        (np.int64(CLIQUE if is_full else NEAR_CLIQUE), hub_first, size, edges),
-        (np.int64(STAR), hub_first, np.int64(1), len(_row(rows, hub))),
+        (wide(CLIQUE if is_full else NEAR_CLIQUE), hub_first, size, edges),
+        (wide(STAR), hub_first, wide(1), len(_row(rows, hub))),
     ]
     if not around_hub:
         order, first, across = _sides(rows, hub)
         if 2 <= first <= size - 2:
             is_full = across == first * (size - first)
-            trials.append(
-                (np.int64(BIPARTITE if is_full else NEAR_BIPARTITE), order, first, across)
-            )
+            trials.append((wide(BIPARTITE if is_full else NEAR_BIPARTITE), order, first, across))
         if edges < 1.5 * size:
             path = _long_path(rows, leaf if len(_row(rows, leaf)) else hub)
-            trials.append((np.int64(CHAIN), path, len(path), len(path) - 1))
+            trials.append((wide(CHAIN), path, len(path), len(path) - 1))
     for kind, order, first, drawn in trials:
         second = len(order) - first
         bits = _bits(kind, first, second, drawn, label, size, n)
         if bits < label.bits and drawn / shape_cells(kind, first, second) >= min_density:
-            label.kind, label.first, label.size, label.bits = kind, first, len(order), bits
+            label.kind, label.first, label.nodes, label.bits = kind, first, len(order), bits
             best = order
     return best
 

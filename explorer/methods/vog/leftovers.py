@@ -25,7 +25,7 @@ def stars_and_chains(market: Market, tables: Tables) -> Items:
 
     # A chain takes log2 n bits for each edge, so it can have those of the stars that take more.
     is_spare = np.ones(n, bool)
-    is_spare[hubs[:paying][(bits < counts * np.log2(n))[:paying]]] = False
+    is_spare[hubs[:paying][(bits < counts * np.log2(n + 1))[:paying]]] = False
     spare = open_edges.only(open_edges.of_row(is_spare) & is_spare[open_edges.indices])
 
     # The reckoning above is rough, so the selection gets the next few stars too.

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.compiled import inline_kernel
-from explorer.methods.supernodes.borrowing import borrowing_kernel
 from explorer.graph import Graph
+from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.summaries.codes import universal
 from explorer.summaries.overlaps import lower_bound
 
@@ -128,9 +128,7 @@ def change_cover(
         low, high = indptr[node], indptr[node + 1]
         search = high - low > 16 * size  # a hub's row is searched, not read
         for step in range(size if search else high - low):
-            slot = (
-                lower_bound(indices, low, high, np.int64(members[step])) if search else low + step
-            )
+            slot = lower_bound(indices, low, high, wide(members[step])) if search else low + step
             other = nodes[indices[slot]].place if slot < high else -1
             if other < 0 or (search and other != step):
                 continue

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.methods.supernodes.borrowing import borrowing_kernel
+from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.vog.market import ONE_BLOCK, Market
 from explorer.summaries.overlaps import lower_bound
 
@@ -35,7 +35,7 @@ def partners(
         if work > 20_000 + 16 * (high - low):
             break
     shared[node] = 0
-    mate = twin = np.int64(-1)
+    mate = twin = wide(-1)
     best = 0.0
     for slot in range(low, high):
         other = indices[slot]
@@ -62,7 +62,7 @@ def write_seed(market: Market, members: np.ndarray, node: int, partner: int) -> 
     at, end = indptr[partner], indptr[partner + 1]
     for slot in range(indptr[node], indptr[node + 1]):
         if cover[slot] < ONE_BLOCK:
-            other = np.int64(indices[slot])
+            other = wide(indices[slot])
             at = lower_bound(indices, at, end, other)
             if at < end and indices[at] == other and cover[at] < ONE_BLOCK:
                 members[size] = other

@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.compiled import kernel
 from explorer.graph import Graph
+from explorer.methods.supernodes.borrowing import wide
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
 from explorer.summaries.ledger import Ledger, assess, code, code_in_order, open_ledger, saving
@@ -55,7 +56,7 @@ def _sift_down(savings: np.ndarray, heap: np.ndarray, at: int, size: int) -> Non
 @kernel
 def _code_best(ledger: Ledger, heap: np.ndarray, floor: float) -> int:
     """Code or drop the best of `heap` until their savings go stale. Returns how many are left."""
-    accounts, size, top = ledger.accounts, len(heap), np.int64(0)
+    accounts, size, top = ledger.accounts, len(heap), wide(0)
     savings = np.empty(size, np.float64)
     for at in range(size - 1, -1, -1):
         savings[at] = saving(accounts, heap[at])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.methods.supernodes.borrowing import borrowing_kernel
+from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.vog.growth import Bench, grow
 from explorer.methods.vog.market import (
     CLAIMED,
@@ -40,7 +40,7 @@ _PROMISING = 0.7
 """A seed is grown if its edges are worth this share of the bits that name it."""
 
 _FOUND = np.dtype(
-    [("kind", np.int64), ("first", np.int64), ("size", np.int64), ("gain", np.float64)]
+    [("kind", np.int64), ("first", np.int64), ("nodes", np.int64), ("gain", np.float64)]
 )
 
 
@@ -80,22 +80,22 @@ def make_harvest(node_count: int) -> Harvest:
 
 @borrowing_kernel
 def _note(block: np.record, found: np.record) -> None:
-    kind = np.int64(BIPARTITE if block.is_core else CLIQUE)
+    kind = wide(BIPARTITE if block.is_core else CLIQUE)
     if block.edges < shape_cells(kind, block.first, block.second):
         kind = NEAR_BIPARTITE if block.is_core else NEAR_CLIQUE
     found.kind, found.gain = kind, block.gain
-    found.first, found.size = block.first, block.first + block.second
+    found.first, found.nodes = block.first, block.first + block.second
 
 
 @borrowing_kernel
 def _keep(market: Market, terms: Terms, harvest: Harvest) -> None:
     """Add the block that has been written at the end of the harvest."""
     found, start = harvest.blocks[harvest.used[0]], harvest.used[1]
-    mark = np.int64(CLAIMED | CODED if claim_of(found.kind) == EXACT else CLAIMED)
-    members = harvest.members[start : start + found.size]
-    change_cover(market, terms, members, found.first, np.int64(ONE_BLOCK), mark)
+    mark = wide(CLAIMED | CODED if claim_of(found.kind) == EXACT else CLAIMED)
+    members = harvest.members[start : start + found.nodes]
+    change_cover(market, terms, members, found.first, wide(ONE_BLOCK), mark)
     harvest.used[0] += 1
-    harvest.used[1] += found.size
+    harvest.used[1] += found.nodes
 
 
 @borrowing_kernel
@@ -113,7 +113,7 @@ def regrow(
     limit = block.work + _STEP_WORK
     while item < len(splits) and block.work < limit and harvest.used[1] < _STEP_MEMBERS:
         old, split = members[starts[item] : starts[item + 1]], splits[item] - starts[item]
-        change_cover(market, terms, old, split, np.int64(-ONE_BLOCK), np.int64(0))
+        change_cover(market, terms, old, split, wide(-ONE_BLOCK), wide(0))
         new = harvest.members[harvest.used[1] :]
         for place in range(len(old)):
             new[place] = old[place]

@@ -84,7 +84,7 @@ class Search:
             harvest.used[:] = 0
             done = step(done)
             found, members = harvest.blocks[: harvest.used[0]], harvest.members[: harvest.used[1]]
-            items = packed(found["kind"], found["first"], found["size"], members)
+            items = packed(found["kind"], found["first"], found["nodes"], members)
             yield items, found["gain"].copy()
 
     def _terms(self, markup: float) -> Terms:
