@@ -105,8 +105,8 @@ def _weighted_sample(search: Search, effort: int) -> np.ndarray:
     odds /= odds.sum()
     draws = 1 if search.is_large else ceil(log2(count) / 4) * effort
     drawn = np.repeat(np.arange(count, dtype=np.int32), rng.multinomial(count * draws, odds))
-    drawn = rng.permutation(drawn).reshape(count, draws)
-    return np.hstack([drawn, search.proposals(1 if search.is_large else 2 * effort)])
+    alike = search.proposals(1 if search.is_large else 2 * effort)
+    return np.hstack([rng.permutation(drawn).reshape(count, draws), alike])
 
 
 def _explained(level: Level) -> np.ndarray:

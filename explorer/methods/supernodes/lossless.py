@@ -12,7 +12,7 @@ from explorer.methods.supernodes import LosslessOptions
 from explorer.methods.supernodes.apxmdl import within_error
 from explorer.methods.supernodes.navlakha import greedy, randomized
 from explorer.methods.supernodes.objectives import ENTRIES, Objective
-from explorer.methods.supernodes.search import Search, steps
+from explorer.methods.supernodes.search import LARGE_WORK, Search, steps
 from explorer.progress import Progress, stage
 from explorer.summaries.partition import NO_PAIRS
 from explorer.summaries.supernodes import SupernodeSummary
@@ -40,7 +40,8 @@ def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndar
     search = Search(graph, options.seed)
     # The fewer neighbours a node has, the sooner all its good partners have been tried.
     mean_degree = len(search.units.indices) / max(search.count, 1)
-    sweeps = 6 if search.is_large else int(np.clip(4 + 4 * log2(max(mean_degree, 1)), 8, 14))
+    useful = np.clip(4 + 4 * log2(max(mean_degree, 1)), 8, 14)
+    sweeps = int(np.clip(25 * LARGE_WORK / max(search.work, 1), 5, useful))
     heats = np.linspace(0.4, -0.05, sweeps * options.effort).clip(0)
     rounds = np.array_split(heats, 2 * options.effort)
     for turn, part in enumerate(steps(progress, len(rounds))):

@@ -9,6 +9,7 @@ from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.supernodes.candidates import applications
 from explorer.methods.supernodes.levels import Level, descending, run_spans
 from explorer.methods.supernodes.objectives import Objective
+from explorer.methods.supernodes.prefetch import look_ahead
 from explorer.methods.supernodes.rows import (
     Groups,
     Row,
@@ -61,6 +62,7 @@ def _rate_merges(
     for b in range(first, last):
         latest = b
         for at in range(starts[b], starts[b + 1]):
+            look_ahead(level, groups, unit, row, applicants, at)
             v = wide(applicants[at])
             if v in (b, latest):
                 continue

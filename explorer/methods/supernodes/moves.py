@@ -11,6 +11,7 @@ from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.supernodes.candidates import applications
 from explorer.methods.supernodes.levels import Level, spans
 from explorer.methods.supernodes.objectives import DENSITY, Objective
+from explorer.methods.supernodes.prefetch import look_ahead
 from explorer.methods.supernodes.rows import (
     NONE,
     Groups,
@@ -187,6 +188,7 @@ def _visit_groups(
         load_group(level, objective, groups, row, b)
         latest = NONE
         for at in range(sweep.starts[b], sweep.starts[b + 1]):
+            look_ahead(level, groups, unit, row, sweep.applicants, at)
             v = wide(sweep.applicants[at])
             if (
                 v != latest

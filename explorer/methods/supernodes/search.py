@@ -15,7 +15,7 @@ from explorer.methods.supernodes.objectives import Objective
 from explorer.progress import Progress, stage
 from explorer.summaries.partition import compacted
 
-LARGE_ARCS = 4_000_000
+LARGE_WORK = 4_000_000
 """From here on, the methods take fewer and longer steps."""
 
 _PLATEAU = 0.001  # lets a unit move at no gain, which often opens the way to one
@@ -66,9 +66,13 @@ class Search:
         return len(self.level.size)
 
     @property
+    def work(self) -> int:
+        """What a sweep costs, in arcs. A unit costs about as much as six."""
+        return len(self.units.indices) + 6 * len(self.group)
+
+    @property
     def is_large(self) -> bool:
-        # A unit costs a sweep about as much as six arcs do.
-        return len(self.units.indices) + 6 * len(self.group) > LARGE_ARCS
+        return self.work > LARGE_WORK
 
     def labels(self) -> np.ndarray:
         """The group of each node."""
@@ -120,7 +124,7 @@ class Search:
     def gather(self, objective: Objective, heats: np.ndarray, progress: Progress) -> None:
         """Let units form and leave groups freely, in one sweep at each of these temperatures."""
         if self._shortlist is None:
-            window = 32 if self.is_large else 256
+            window = int(np.clip(200 * LARGE_WORK // max(self.work, 1), 32, 256))
             self._shortlist = closest(self.units, self.rng, 8, window, stage(progress, 0, 0.25))
             progress = stage(progress, 0.25, 1)
         mover = Mover(self.units, None if self._level is self.units else self.group)

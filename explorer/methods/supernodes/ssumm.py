@@ -19,7 +19,7 @@ from explorer.methods.supernodes import SsummOptions
 from explorer.methods.supernodes.borrowing import wide
 from explorer.methods.supernodes.levels import Level, block_count, descending
 from explorer.methods.supernodes.objectives import SPARSE_L1, Objective
-from explorer.methods.supernodes.search import LARGE_ARCS, Search, steps
+from explorer.methods.supernodes.search import LARGE_WORK, Search, steps
 from explorer.progress import Progress, stage
 from explorer.summaries.partition import Partition, Stored, edge_list_bits
 from explorer.summaries.supernodes import SupernodeSummary
@@ -58,7 +58,7 @@ def summarize(graph: Graph, options: SsummOptions, progress: Progress) -> Supern
 
 
 def _plans(search: Search, budget: float, effort: int, progress: Progress) -> Iterator[Plan]:
-    rounds = int(np.clip(2 * LARGE_ARCS // max(len(search.units.indices), 1), 3, 10)) * effort
+    rounds = min(2 + 2 * LARGE_WORK // search.work, 10) * effort
     heats = np.linspace(0.3, -0.05, 2 * rounds).clip(0).reshape(rounds, -1)
     # The best plan comes at a demand near the budget, on one side or the other.
     aims, prices = np.linspace(1.15, 0.9, rounds), _FIRST_PRICES

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
+from explorer.graph import graph_of_pairs
 from explorer.methods.supernodes import levels
 from explorer.methods.supernodes.borrowing import borrowing_kernel
 from explorer.methods.supernodes.candidates import closest
@@ -140,3 +141,15 @@ def test_threads_change_nothing(method, monkeypatch):
         groups.append(explorer.summarize(graph, method).group)
     assert np.array_equal(*groups)
     assert not np.array_equal(groups[0], explorer.summarize(graph, method, seed=1).group)
+
+
+def test_a_graph_too_large_for_the_cache_is_reordered_and_still_exact():
+    """Only past some size are the units renumbered and fetched ahead."""
+    nodes = np.random.default_rng(0).permutation(210_000)
+    graph = graph_of_pairs(np.column_stack([nodes[:-1], nodes[1:]]), len(nodes))
+    order = levels.near_order(node_level(graph))
+    assert np.array_equal(np.sort(order), np.arange(len(nodes)))
+    assert (np.ptp(np.argsort(order)[graph.edges], axis=1) < 10).mean() > 0.5
+    summary = explorer.summarize(graph, "lossless")
+    assert np.array_equal(summary.rebuilt_edges(), graph.edges)
+    assert summary.metrics["lossless_ratio"] < 0.8

@@ -49,10 +49,10 @@ def test_odd_graphs(method, options, name):
         assert np.array_equal(again.group, summary.group)
 
 
-@pytest.mark.parametrize("large_arcs", [0, search.LARGE_ARCS])
+@pytest.mark.parametrize("large_work", [0, search.LARGE_WORK])
 @pytest.mark.parametrize("method", [method.name for method in METHODS])
-def test_progress_only_rises(method, large_arcs, monkeypatch):
-    monkeypatch.setattr(search, "LARGE_ARCS", large_arcs)
+def test_progress_only_rises(method, large_work, monkeypatch):
+    monkeypatch.setattr(search, "LARGE_WORK", large_work)
     graph, seen = from_networkx(nx.powerlaw_cluster_graph(600, 3, 0.5, seed=0)), []
     explorer.summarize(graph, method, progress=lambda done, step: seen.append(done))
     assert len(set(seen)) > 3
