@@ -107,7 +107,7 @@ def _sides(rows: Rows, hub: int) -> tuple[np.ndarray, int, int]:
         for node in range(size):
             heard = 0.0
             for other in _row(rows, node):
-                heard += belief[other]
+                heard += float(belief[other])
             weight = 1 + _DEGREE_WEIGHT * len(_row(rows, node))
             belief[node] = (prior[node] + _NEIGHBOUR_WEIGHT * heard) / weight
     order = np.empty(size, np.int64)
@@ -117,7 +117,7 @@ def _sides(rows: Rows, hub: int) -> tuple[np.ndarray, int, int]:
             order[first] = node
             first += 1
             for other in _row(rows, node):
-                across += belief[other] <= 0
+                across += 1 if belief[other] <= 0 else 0
         else:
             order[size - 1 - (node - first)] = node
     return order, first, across
