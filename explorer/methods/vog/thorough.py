@@ -22,6 +22,7 @@ from explorer.summaries.items import Items
 _TRUE_MARKUP = 1.0
 """A spoke's price over the marginal one when a block takes most of a star's spokes."""
 _LARGE = 200_000
+_DENSE = 0.05
 
 
 def attempt_count(graph: Graph, effort: int) -> int:
@@ -38,7 +39,7 @@ class Search:
         self._market, self._tables = open_market(graph), make_tables(n)
         self._bench, self._harvest = make_bench(n), make_harvest(n)
         self._blocks = Items.from_parts([])
-        self._is_first = True
+        self._attempts = 0
 
     def attempt(self, progress: Progress) -> Items:
         """The candidates after one more rise of the prices, from where the last attempt ended."""
@@ -47,6 +48,7 @@ class Search:
             part = stage(progress, done / len(markups), (done + 1) / len(markups))
             # The last prices are lower than those before, so few new blocks could pay.
             self._play(markup, done + 1 < len(markups) or self._graph.edge_count < _LARGE, part)
+        self._attempts += 1
         progress(1.0, "Finding stars and chains")
         return joined([self._blocks, stars_and_chains(self._market, self._tables)])
 
@@ -54,9 +56,8 @@ class Search:
         """Each round's bits on top of a spoke's marginal price. Large graphs get fewer rounds."""
         rounds = int(np.interp(math.log10(self._graph.edge_count + 1), [5.2, 6.7], [6, 2]) + 0.5)
         low, high, last = -rounds / 2, 2.0, _TRUE_MARKUP
-        if not self._is_first:
+        if self._attempts:
             low, high, last = self._rng.uniform([low, 1.4, 0.7], [0, 3, 2]).tolist()
-        self._is_first = False
         return [*np.linspace(low, high, rounds).tolist(), last]
 
     def _play(self, markup: float, sows: bool, progress: Progress) -> None:
@@ -94,7 +95,10 @@ class Search:
         # which takes about e times the mean number of those that are left.
         for _ in range(3):
             missed = max(int(degrees[degrees < 8 + math.e * missed / n].sum()) ** 2 // ends, 2)
-        # In a denser graph the margin misleads: edges only grow dear once the first blocks are in.
+        # Past one half, edges would cost less than gaps, and no dense group would be sought.
         density = min(missed / (n * (n - 1)), 0.5)
-        edge = min(markup, max(markup - _TRUE_MARKUP, 0)) - math.log2(density)
+        # Overpricing the edges of a dense rest would make one vast block of it seem to pay.
+        # Later attempts can take that risk, as only the best is kept.
+        is_careful = self._attempts == 0 and density > _DENSE
+        edge = min(markup, 0 if is_careful else max(markup - _TRUE_MARKUP, 0)) - math.log2(density)
         return Terms(max(edge, 0.5), -math.log2(1 - density), markup, self._min_density)

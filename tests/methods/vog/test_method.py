@@ -79,6 +79,13 @@ def test_pure_shapes(graph, expected):
     assert found(explorer.summarize(from_networkx(graph))) == expected
 
 
+def test_communities_stand_out_of_dense_noise():
+    graph = from_networkx(nx.planted_partition_graph(3, 50, 0.9, 0.3, seed=1))
+    assert found(explorer.summarize(graph)) == {
+        structure(Kind.NEAR_CLIQUE, range(start, start + 50)) for start in (0, 50, 100)
+    }
+
+
 def test_cliques_on_one_hub_are_told_apart():
     summary = explorer.summarize(from_networkx(nx.windmill_graph(400, 7)))
     cliques = [set(p[0]) - {0} for kind, p in oracle.listed(summary.items) if kind == Kind.CLIQUE]
