@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from explorer.errors import MissingInputError, UserError
-from explorer.methods import motifs, supernodes, vog
+from explorer.methods import attributes, clusterings, motifs, supernodes, vog
 from explorer.methods.spec import Method
 from explorer.progress import Progress, silent
 from explorer.samples import samples
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from explorer.graph import Graph
     from explorer.summaries.base import Summary
 
-METHODS = {method.name: method for family in (vog, motifs, supernodes) for method in family.METHODS}
+_FAMILIES = (vog, motifs, supernodes, clusterings, attributes)
+METHODS = {method.name: method for family in _FAMILIES for method in family.METHODS}
 
 
 def method_named(name: str) -> Method:

@@ -25,6 +25,9 @@ class Kind(IntEnum):
     FAN = 6
     CONNECTOR = 7
     SUPERNODE = 8
+    HYPERBOLIC = 9
+    TREE = 10
+    SPARSE = 11
 
     @property
     def key(self) -> str:

@@ -63,6 +63,9 @@ _BOX = _rounded_box(0.76, 0.76, 0.2)
 _LEFT, _RIGHT = ([(x, y) for y in (-0.44, 0.0, 0.44)] for x in (-0.42, 0.42))
 _K33 = list(product(_LEFT, _RIGHT))
 _BEADS = [(-0.66, 0.12), (-0.22, -0.12), (0.22, 0.12), (0.66, -0.12)]
+_CORE, _FRINGE = _ring([0.28] * 3), _ring([0.66] * 5)
+_SPOKES = list(zip(_CORE * 2, _FRINGE, strict=False))
+_TREE = [(0.0, -0.45), (-0.22, -0.02), (0.26, 0.05), (-0.46, 0.32), (-0.02, 0.32)]
 _ARM = [0.3 - 0.3j, *(0.7 + 0.3 * np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 7)))]
 _CROSS = [z * np.exp(1j * np.pi * (0.25 + quarter / 2)) for quarter in range(4) for z in _ARM]
 
@@ -80,6 +83,13 @@ LOOKS = {
     "near_bipartite": Look("Near-bipartite core", "Two sides, mostly linked; paler is sparser.",
                            "#c4619a", _BOX,
                            _emblem(_LEFT + _RIGHT, [e for i, e in enumerate(_K33) if i % 4 != 2])),
+    "hyperbolic": Look("Hyperbolic community", "A dense core with a thinning fringe.", "#7866e0",
+                       _flat(_ring([1.0] * 5)),
+                       _emblem(_CORE + _FRINGE, [*combinations(_CORE, 2), *_SPOKES])),
+    "tree": Look("Tree", "Each node hangs from one parent.", "#009e73", _flat(_ring([1.0] * 3)),
+                 _emblem(_TREE, [(_TREE[(i - 1) // 2], _TREE[i]) for i in range(1, 5)], 0.09)),
+    "sparse": Look("Sparse group", "Nodes with few links among them.", "#7d8799", (),
+                   _emblem(_SIX, [])),
     "fan": Look("Fan", "Nodes whose only link is to one head.", "#e69f00", sector(70, np.pi / 2)),
     "connector": Look("Connector", "Nodes that link the same anchors, and nothing else.",
                       "#009e73", _flat(_ring([0.72, 0.46, 1.0, 0.46] * 2))),

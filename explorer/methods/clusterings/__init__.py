@@ -1,0 +1,3 @@
+from explorer.methods.spec import Method
+
+METHODS: tuple[Method, ...] = ()
