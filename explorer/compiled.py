@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.event import Listener, install_listener
 from numba.extending import is_jitted
 
@@ -22,6 +23,9 @@ from explorer.progress import Progress
 Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+wide = cast(Callable[[Any], int], np.int64)
+"""An array entry as an int64, so that the kernel that it is passed to is compiled only once."""
 
 
 @cache
@@ -52,6 +56,14 @@ def kernel(function: Function) -> Function:
 def inline_kernel(function: Function) -> Function:
     """A kernel of an inner loop, which is always merged into its callers."""
     return _compile(function, forceinline=True)
+
+
+def borrowing_kernel(function: Function) -> Function:
+    """A kernel that makes no array, and so, with all that it calls, counts no references.
+
+    With the counts, passing tuples of arrays to small kernels takes three quarters of a sweep.
+    """
+    return _compile(function, _nrt=False)
 
 
 def thread_count() -> int:

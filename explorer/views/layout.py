@@ -54,7 +54,7 @@ def arrange(
     below = np.zeros(len(glyphs))
     below[:labelled] = (LABEL_HEIGHT + LABEL_GAP) / SMALL_SCREEN_ZOOM / 2
     widths = np.array([label_width(g.label) / SMALL_SCREEN_ZOOM / 2 for g in glyphs[:labelled]])
-    half[:labelled, 0] = np.maximum(half[:labelled, 0], widths)
+    half[:labelled, 0] = np.maximum(half[:labelled, 0], widths + 1.5)
     half[:, 1] += below
 
     frame = np.array([WIDTH, HEIGHT])

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from explorer.compiled import inline_kernel, kernel
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
+from explorer.compiled import borrowing_kernel, inline_kernel, kernel, wide
 from explorer.methods.supernodes.levels import Level, run_spans, scramble
 from explorer.methods.supernodes.rows import degree
 from explorer.progress import Progress, silent

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from math import ceil, isqrt, log2
 
+from explorer.compiled import borrowing_kernel, wide
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.supernodes import DpgsOptions
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.supernodes.levels import Level, block_count
 from explorer.methods.supernodes.objectives import (
     DEGREE,

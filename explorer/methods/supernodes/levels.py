@@ -8,9 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import inline_kernel, kernel, parallel_map, thread_count
+from explorer.compiled import (
+    borrowing_kernel,
+    inline_kernel,
+    kernel,
+    parallel_map,
+    thread_count,
+    wide,
+)
 from explorer.graph import Graph
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.progress import Progress, silent
 from explorer.summaries.partition import members_by_group
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from explorer.compiled import kernel
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
+from explorer.compiled import borrowing_kernel, kernel, wide
 from explorer.methods.supernodes.candidates import applications
 from explorer.methods.supernodes.levels import Level, descending, run_spans
 from explorer.methods.supernodes.objectives import Objective

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import inline_kernel
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
+from explorer.compiled import borrowing_kernel, inline_kernel, wide
 from explorer.methods.supernodes.candidates import applications
 from explorer.methods.supernodes.levels import Level, spans
 from explorer.methods.supernodes.objectives import DENSITY, Objective

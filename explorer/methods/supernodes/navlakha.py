@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import inline_kernel
+from explorer.compiled import borrowing_kernel, inline_kernel, wide
 from explorer.errors import UserError
 from explorer.graph import Graph
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.methods.supernodes.levels import Level, node_level
 from explorer.methods.supernodes.rows import (
     NONE,

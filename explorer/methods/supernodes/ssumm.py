@@ -13,10 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.compiled import kernel, wide
 from explorer.graph import Graph
 from explorer.methods.supernodes import SsummOptions
-from explorer.methods.supernodes.borrowing import wide
 from explorer.methods.supernodes.levels import Level, block_count, descending
 from explorer.methods.supernodes.objectives import SPARSE_L1, Objective
 from explorer.methods.supernodes.search import LARGE_WORK, Search, steps

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import inline_kernel
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
+from explorer.compiled import borrowing_kernel, inline_kernel, wide
 from explorer.methods.vog.market import CLAIMED, CODED, Market, Tables, Terms, block_bits
 from explorer.summaries.overlaps import lower_bound
 

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.compiled import kernel, wide
 from explorer.graph import Graph
-from explorer.methods.supernodes.borrowing import wide
 from explorer.methods.vog.lists import Rows, packed, ranges
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items

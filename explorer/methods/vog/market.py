@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import inline_kernel
+from explorer.compiled import borrowing_kernel, inline_kernel, wide
 from explorer.graph import Graph
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
 from explorer.summaries.codes import universal
 from explorer.summaries.overlaps import lower_bound
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
+from explorer.compiled import borrowing_kernel, wide
 from explorer.methods.vog.market import ONE_BLOCK, Market
 from explorer.summaries.overlaps import lower_bound
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.compiled import kernel, wide
 from explorer.graph import Graph
-from explorer.methods.supernodes.borrowing import wide
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
 from explorer.summaries.ledger import Ledger, assess, code, code_in_order, open_ledger, saving

@@ -7,9 +7,8 @@ reverse order then gives every piece at once, as a tree in which a hub's childre
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.compiled import kernel, wide
 from explorer.graph import Graph
-from explorer.methods.supernodes.borrowing import wide
 from explorer.methods.vog.hubs import peel_hubs, stars_of
 from explorer.methods.vog.lists import Rows, ranges
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.methods.supernodes.borrowing import borrowing_kernel, wide
+from explorer.compiled import borrowing_kernel, wide
 from explorer.methods.vog.growth import Bench, grow
 from explorer.methods.vog.market import (
     CLAIMED,

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
+from explorer.compiled import borrowing_kernel
 from explorer.graph import graph_of_pairs
 from explorer.methods.supernodes import levels
-from explorer.methods.supernodes.borrowing import borrowing_kernel
 from explorer.methods.supernodes.candidates import closest
 from explorer.methods.supernodes.levels import contract, node_level, twin_leaders
 from explorer.methods.supernodes.merging import best_partners
