@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from explorer.views.layout_kernels import first_free_zoom, relax_stress, separate_boxes
+from explorer.views.layout_kernels import admit_labels, relax_stress, separate_boxes
 from explorer.views.scene import FONT_SIZE, HEIGHT, WIDTH, Glyph, Link
 
 LABEL_HEIGHT = FONT_SIZE + 2
 LABEL_GAP = 2.0
 SMALL_SCREEN_ZOOM = 0.84
 """Labels are given the room that they need at this zoom, which a laptop's canvas reaches."""
-LABEL_ZOOMS = SMALL_SCREEN_ZOOM * 1.12 ** np.arange(-8.0, 44.0)
+ZOOM_STEP = 1.12
 NEVER = 1e6
 
 
@@ -82,7 +83,10 @@ def place_labels(glyphs: list[Glyph]) -> list[Glyph]:
         avoided = 0.0 if glyph.opened or 2 < glyph.radius < 5 else 0.85 * glyph.radius
         discs[i] = glyph.x, glyph.y, avoided, 3.5 / glyph.radius
     zooms = np.full(len(glyphs), NEVER)
-    first_free_zoom(labels, discs, LABEL_ZOOMS, zooms)
+    for zoom in SMALL_SCREEN_ZOOM * ZOOM_STEP ** np.arange(44):
+        admit_labels(labels, discs, zooms, zoom, NEVER)
+    for closer, zoom in pairwise(SMALL_SCREEN_ZOOM / ZOOM_STEP ** np.arange(9)):
+        admit_labels(labels, discs, zooms, zoom, closer)
     return [replace(g, label_zoom=z) for g, z in zip(glyphs, zooms.round(3).tolist(), strict=True)]
 
 

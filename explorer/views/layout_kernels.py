@@ -73,16 +73,16 @@ def _label_is_free(
 
 
 @kernel
-def first_free_zoom(
-    labels: np.ndarray, discs: np.ndarray, zooms: np.ndarray, placed: np.ndarray
+def admit_labels(
+    labels: np.ndarray, discs: np.ndarray, placed: np.ndarray, zoom: float, ceiling: float
 ) -> None:
-    """Lower `placed` to the least of `zooms` at which each label covers nothing.
+    """Lower `placed` to `zoom`, in order, for each label that covers nothing there.
 
-    A label is (anchor x, y in the picture; offset x, y and half width, height on screen). A disc
-    is (x, y, radius that labels avoid, zoom from which the glyph is big enough to be labelled).
+    Only labels that show by the zoom `ceiling` are tried. A label is (anchor x, y in the picture;
+    offset x, y and half width, height on screen). A disc is (x, y, radius that labels avoid, zoom
+    from which the glyph is big enough to be labelled).
     """
-    for zoom in zooms:
-        for i in range(len(labels)):
-            waiting = placed[i] > zoom and discs[i, 3] <= zoom
-            if waiting and _label_is_free(i, labels, placed, discs, zoom):
-                placed[i] = zoom
+    for i in range(len(labels)):
+        waiting = zoom < placed[i] <= ceiling and discs[i, 3] <= zoom
+        if waiting and _label_is_free(i, labels, placed, discs, zoom):
+            placed[i] = zoom
