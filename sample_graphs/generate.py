@@ -1,7 +1,8 @@
-"""Write the sample graphs and their catalogue: `python sample_graphs/generate.py [FOLDER]`.
+"""Write the sample graphs and their catalogue: `python -m sample_graphs.generate [FOLDER]`.
 
 Three classics come from networkx. Three stories are generated from fixed seeds: each hides one
 dense group among hubs, communities and dense groups that are innocent, some of them larger.
+Two more are drawn from the models in models.py.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import io
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, pairwise, product
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,13 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from sample_graphs import models
+
 MOODS = """amber brisk calm dusty eager faint gentle hazy idle jolly keen lunar mellow nimble odd
 plain quiet rusty sunny tidy upbeat vivid wry young zesty bold crisp dapper early frosty"""
 THINGS = """otter heron maple comet pebble lantern badger fern kite walrus thistle anvil finch
 harbor quill acorn marmot tulip compass newt cactus ember gecko meadow puffin radish spruce yak"""
+SYNTHETIC_CREDIT = "Synthetic: made by sample_graphs/generate.py. No name in it is real."
 
 
 class Story:
@@ -271,13 +275,27 @@ def write_story(folder: Path, key: str, story: Story, weighted: bool) -> dict[st
     linked = {name: story.nodes[name] for link in story.links for name in link[:2]}
     return {
         "synthetic": True,
-        "credit": "Synthetic: made by sample_graphs/generate.py. No name in it is real.",
+        "credit": SYNTHETIC_CREDIT,
         "files": {
             "edges": write_table(folder / f"{key}.csv.gz", header, rows),
             "nodes": write_nodes(folder / f"{key}.nodes.csv.gz", linked),
         },
         "planted": sorted(story.planted),
     }
+
+
+def write_model(folder: Path, key: str, model: Callable[..., models.Tables]) -> dict[str, Any]:
+    names = Story(0)
+    nodes, links, actions = model(lambda: names.add(names.fresh("{mood} {thing}")).title())
+    header = ["source", "target", "type"][: len(links[0])]
+    files = {
+        "edges": write_table(folder / f"{key}.csv.gz", header, links),
+        "nodes": write_nodes(folder / f"{key}.nodes.csv.gz", nodes),
+    }
+    if actions:
+        log = folder / f"{key}.actions.csv.gz"
+        files["actions"] = write_table(log, ["node", "action", "time"], actions)
+    return {"synthetic": True, "credit": SYNTHETIC_CREDIT, "files": files}
 
 
 def southern_women() -> nx.Graph:
@@ -335,6 +353,20 @@ def write_samples(folder: Path) -> None:
             "story": "A day of a company's connections: look for workstations from every office "
             "that all call the same few outside hosts.",
             **write_story(folder, "botnet", botnet(), weighted=True),
+        },
+        {
+            "key": "payments",
+            "title": "Payments and owners",
+            "story": "People, companies, shells and trusts: use SUBDUE to look for a loop that "
+            "brings a company's money back to its director.",
+            **write_model(folder, "payments", models.payments),
+        },
+        {
+            "key": "word-of-mouth",
+            "title": "Word of mouth",
+            "story": "Who talks to whom in five teams, with a log of who passed on which news: "
+            "use CSI to see it flow from research to design, sales and support.",
+            **write_model(folder, "word-of-mouth", models.word_of_mouth),
         },
     ]
     text = json.dumps(catalogue, indent=1, ensure_ascii=False)

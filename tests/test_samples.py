@@ -8,7 +8,7 @@ import pytest
 from explorer.resources import data_folder
 from explorer.samples import samples
 
-STORIES = [key for key, sample in samples().items() if sample.synthetic]
+STORIES = [key for key, sample in samples().items() if sample.planted]
 
 
 def network(key):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,14 @@ def _supernodes_agree(summary: Any) -> bool:
     )
 
 
+_IS_SOUND = methodcaller("is_sound")
+_CHOSEN_ARCS = {
+    "arcs": Array(np.int32, ("arcs", 2), "nodes"),
+    "arc_item": Array(np.int32, ("arcs",), "items"),
+    "arc_type": Array(np.int32, ("arcs",)),
+    "strength": Array(np.float64, ("arcs",)),
+}
+
 SHAPES = {
     "structures": Shape(
         "explorer.summaries.structures:StructureSummary",
@@ -93,5 +102,31 @@ SHAPES = {
             "merges": Array(np.int32, ("merges", 2), "nodes"),
         },
         _supernodes_agree,
+    ),
+    "added": Shape(
+        "explorer.summaries.added:AddedNodeSummary",
+        {Kind.ADDED_NODE: 2},
+        {"arcs": Array(np.int32, ("arcs", 2))},
+        _IS_SOUND,
+    ),
+    "patterns": Shape(
+        "explorer.summaries.arcs:PatternSummary", {Kind.PATTERN: 1}, _CHOSEN_ARCS, _IS_SOUND
+    ),
+    "paths": Shape("explorer.summaries.arcs:PathSummary", {Kind.PATH: 2}, _CHOSEN_ARCS, _IS_SOUND),
+    "backbone": Shape(
+        "explorer.summaries.arcs:BackboneSummary",
+        {Kind.INFLUENCER: 2},
+        _CHOSEN_ARCS | {"outside": Array(np.float64, ("nodes",))},
+        _IS_SOUND,
+    ),
+    "communities": Shape(
+        "explorer.summaries.communities:CommunitySummary",
+        {Kind.COMMUNITY: 1},
+        {
+            "influence": Array(np.float64, ("items", "items")),
+            "arc_counts": Array(np.int64, ("items", "items")),
+            "caused": Array(np.float64, ("items", "items")),
+        },
+        _IS_SOUND,
     ),
 }

@@ -8,7 +8,16 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from explorer.errors import MissingInputError, UserError
-from explorer.methods import attributes, clusterings, motifs, supernodes, vog
+from explorer.methods import (
+    attributes,
+    clusterings,
+    compression,
+    influence,
+    motifs,
+    patterns,
+    supernodes,
+    vog,
+)
 from explorer.methods.spec import Method
 from explorer.progress import Progress, silent
 from explorer.samples import samples
@@ -17,7 +26,7 @@ if TYPE_CHECKING:
     from explorer.graph import Graph
     from explorer.summaries.base import Summary
 
-_FAMILIES = (vog, motifs, supernodes, clusterings, attributes)
+_FAMILIES = (vog, motifs, supernodes, clusterings, compression, attributes, patterns, influence)
 METHODS = {method.name: method for family in _FAMILIES for method in family.METHODS}
 
 

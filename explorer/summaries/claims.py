@@ -13,6 +13,9 @@ from explorer.graph import Graph
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Items, Kind
 
+NO_CLAIM = (Kind.PATTERN, Kind.PATH, Kind.COMMUNITY)
+"""These say nothing of how many of their pairs are linked."""
+
 
 @dataclass(frozen=True, eq=False)
 class Claims:
@@ -40,7 +43,7 @@ class Claims:
     def cells(self) -> np.ndarray:
         first, second = self.sides
         within = np.where(self.items.kinds == Kind.CHAIN, first - 1, first * (first - 1) / 2)
-        return np.where(second > 0, first * second, within)
+        return np.where(second > 0, first * second, within) * ~np.isin(self.items.kinds, NO_CLAIM)
 
     @cached_property
     def expected_density(self) -> np.ndarray:

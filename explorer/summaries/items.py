@@ -28,6 +28,11 @@ class Kind(IntEnum):
     HYPERBOLIC = 9
     TREE = 10
     SPARSE = 11
+    ADDED_NODE = 12
+    PATTERN = 13
+    PATH = 14
+    INFLUENCER = 15
+    COMMUNITY = 16
 
     @property
     def key(self) -> str:
@@ -36,7 +41,8 @@ class Kind(IntEnum):
 
     @property
     def title(self) -> str:
-        return self.name.capitalize().replace("_", "-").replace("ipartite", "ipartite core")
+        words = self.name.capitalize().replace("Near_", "Near-").replace("_", " ")
+        return words.replace("ipartite", "ipartite core")
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from explorer.summaries.directed import DirectedSummary
 from explorer.summaries.items import Kind
 from explorer.views import svg, words
 from explorer.views.attributes import over_represented
@@ -64,6 +65,8 @@ def card(study: Study, notebook: Notebook, item: int) -> Card:
 
 def sentence(study: Study, item: int) -> str:
     """The item's density, beside what its nodes' degrees would predict."""
+    if isinstance(study.summary, DirectedSummary):
+        return study.summary.sentence(item)
     claims, graph = study.claims, study.graph
     kind, parts = claims.items.kind(item), claims.items.parts(item)
     if not claims.cells[item]:

@@ -66,6 +66,9 @@ _BEADS = [(-0.66, 0.12), (-0.22, -0.12), (0.22, 0.12), (0.66, -0.12)]
 _CORE, _FRINGE = _ring([0.28] * 3), _ring([0.66] * 5)
 _SPOKES = list(zip(_CORE * 2, _FRINGE, strict=False))
 _TREE = [(0.0, -0.45), (-0.22, -0.02), (0.26, 0.05), (-0.46, 0.32), (-0.02, 0.32)]
+_THREE = _ring([0.55] * 3)
+_FUNNEL = [(0.0, 0.0), *product((-0.4, 0.4), (-0.26, 0.26))]
+_FUNNEL_LINES = list(product(_FUNNEL[:1], _FUNNEL[1:]))
 _ARM = [0.3 - 0.3j, *(0.7 + 0.3 * np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 7)))]
 _CROSS = [z * np.exp(1j * np.pi * (0.25 + quarter / 2)) for quarter in range(4) for z in _ARM]
 
@@ -96,6 +99,17 @@ LOOKS = {
     "clique_motif": Look("Clique", "Everyone is linked to everyone.", "#0072b2",
                          _flat((z.real, z.imag) for z in _CROSS)),
     "supernode": Look("Supernode", "Nodes with similar links; paler is sparser inside.", "#7866e0"),
+    "added_node": Look("Added node", "All its sources point to all its targets, through it.",
+                       "#009e73", _flat(_ring([1.0] * 4)), _emblem(_FUNNEL, _FUNNEL_LINES, 0.09)),
+    "pattern": Look("Pattern", "Labelled nodes and links that repeat.", "#7866e0", _HEXAGON,
+                    _emblem(_THREE, combinations(_THREE, 2), 0.15)),
+    "link_type": Look("Link type", "The type of the link that it lies on.", "#a3abba",
+                      _flat(_ring([0.6] * 4))),
+    "ego": Look("The node", "Where every path starts.", "#d55e00"),
+    "path": Look("Path type", "The last step of a kept type of path.", "#0072b2", _BOX),
+    "step": Look("On the way", "An earlier step of a kept type of path.", "#a3abba", _BOX),
+    "influencer": Look("Influencer", "A node that others follow; larger causes more.", "#0072b2"),
+    "community": Look("Community", "Linked nodes; paler is less influence inside.", "#0072b2"),
     "node": Look("Node", "A single node.", "#7d8799"),
 }  # fmt: skip
 
@@ -106,6 +120,10 @@ LINES = {
     "superedge": Line("Superedge", "#8892a6"),
     "added": Line("Edges to add", "#009e73", dashed=True, opacity=0.9),
     "removed": Line("Edges to remove", "#d55e00", dashed=True, opacity=0.9),
+    "route": Line("Leads to; wider carries more links", "#8892a6", opacity=0.7),
+    "step": Line("Link", "#8892a6", opacity=0.9),
+    "example": Line("Ends at, for example", "#8892a6", dashed=True),
+    "influence": Line("Influences; wider is likelier", "#d55e00", opacity=0.75),
 }
 
 CATEGORY_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#8c6d31")

@@ -7,12 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.summaries.arcs import ArcSummary, PatternSummary
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
 from explorer.views import words
 from explorer.views.layout import place_labels
 from explorer.views.looks import LOOKS
+from explorer.views.pictures import patterns
 from explorer.views.pictures.common import look_of, node_glyphs
+from explorer.views.pictures.fans import fanned_out
 from explorer.views.pictures.hairball import edges_among
 from explorer.views.scene import Glyph, Link, Scene, Side
 
@@ -22,6 +25,8 @@ COLUMN_LIMIT = 18
 
 def open_glyphs(scene: Scene, summary: Summary, items: Collection[int]) -> Scene:
     """The scene with these items open. Nothing else in it moves."""
+    if isinstance(summary, PatternSummary):
+        return patterns.filled(scene, summary, items)
     opening = [g for g in scene.glyphs if g.item in items and g.node is None]
     if not opening:
         return scene
@@ -40,7 +45,13 @@ def contents(
 ) -> tuple[list[Glyph], list[Link]]:
     """The open glyph, then its members; and their edges. Nodes `on_canvas` stay where they are."""
     assert glyph.item is not None
+    if isinstance(summary, PatternSummary):
+        return patterns.diagram(summary, glyph)
+    if isinstance(summary, ArcSummary):
+        return fanned_out(summary, glyph)
     graph, kind = summary.graph, summary.items.kind(glyph.item)
+    if kind == Kind.ADDED_NODE:
+        on_canvas = {}
     all_parts = summary.items.parts(glyph.item)
     outside = [node for node in all_parts[0][:RING_LIMIT].tolist() if node in on_canvas]
     all_parts = [part[~np.isin(part, outside)] for part in all_parts]
@@ -62,9 +73,21 @@ def contents(
     ids = [member.id for member in members] + [on_canvas[node] for node in outside]
     pairs = edges_among(graph, np.concatenate([nodes, np.array(outside, int)])).tolist()
     links = [Link(ids[i], ids[j], "edge") for i, j in pairs if i < len(members)]
+    if kind == Kind.ADDED_NODE:
+        links = _through_the_middle(glyph, members, len(parts[0]))
     others = sum(map(len, all_parts)) - len(nodes)
     label = f"and {others:,} more" if others else glyph.label
     return [replace(glyph, opened=True, label=label), *members], links
+
+
+def _through_the_middle(glyph: Glyph, members: list[Glyph], sources: int) -> list[Link]:
+    """Put the added node itself among its members, and link them by way of it."""
+    middle = replace(glyph, id=f"{glyph.id}-middle", radius=0.1 * glyph.radius, label="")
+    ends = [
+        (m.id, middle.id) if at < sources else (middle.id, m.id) for at, m in enumerate(members)
+    ]
+    members.append(middle)
+    return [Link(*pair, "route", 0.8, arrow=True) for pair in ends]
 
 
 def _arrangement(

@@ -84,6 +84,10 @@ def descriptions(summary: Summary, chosen: np.ndarray) -> list[str]:
                 lines.append(f"{counted(other_count, 'node')} linked only to {head}")
             case Kind.CONNECTOR:
                 lines.append(f"{counted(other_count, 'node')} joining {head}")
+            case Kind.ADDED_NODE:
+                lines.append(f"{counted(count, 'node')} → {_listing(second, other_count, NAMED)}")
+            case Kind.INFLUENCER:
+                lines.append(f"{head} → {_listing(second, other_count, 1)}")
             case Kind.CHAIN:
                 start, end = (shorten(n, 40) for n in graph.names_of(items.nodes(item)[[0, -1]]))
                 lines.append(f"{start} to {end} in {counted(count - 1, 'step')}")
@@ -107,6 +111,10 @@ def short_label(summary: Summary, item: int) -> str:
         return shorten(summary.titles[item], 24)
     graph, items = summary.graph, summary.items
     parts = items.parts(item)
+    if items.kind(item) == Kind.ADDED_NODE:
+        return " → ".join(f"{len(part):,}" for part in parts)
+    if items.kind(item) == Kind.INFLUENCER:
+        parts = parts[:1]
     if items.kind(item) in (Kind.FAN, Kind.CONNECTOR):
         parts = parts[1:]
     more = sum(map(len, parts)) - 1
@@ -121,6 +129,9 @@ def part_titles(summary: Summary, item: int) -> tuple[str, ...]:
         Kind.STAR: ("hub", "spoke"),
         Kind.FAN: ("head", "leaf"),
         Kind.CONNECTOR: ("anchor", "span"),
+        Kind.ADDED_NODE: ("source", "target"),
+        Kind.PATH: ("start", "on a path"),
+        Kind.INFLUENCER: ("influencer", "follower"),
     }
     items = summary.items
     two_parts = items.splits[item] < items.starts[item + 1]

@@ -2,13 +2,19 @@
 
 import json
 import math
+from dataclasses import replace
 
 import networkx as nx
 import numba
 import numpy as np
 import pytest
 
+from explorer.errors import MissingInputError, UserError
+from explorer.graph import ActionLog
+from explorer.jobs.checks import check_summary
 from explorer.methods.registry import METHODS, run_method
+from explorer.methods.spec import Question
+from explorer.samples import samples
 from tests.support import from_networkx
 
 ODD_GRAPHS = {
@@ -34,9 +40,22 @@ def social():
     return from_networkx(network)
 
 
+def equipped(graph, name):
+    """The graph with an action log, and the options with a node, for the methods that need them."""
+    method, n = METHODS[name], graph.node_count
+    if method.question == Question.INFLUENCE:
+        rng = np.random.default_rng(0)
+        log = ActionLog(
+            rng.permutation(4 * n) % max(n, 1), rng.integers(0, 8, 4 * n), rng.random(4 * n)
+        )
+        graph = replace(graph, actions=log.renumbered(np.arange(n)))
+    return graph, {"node": "0"} if "node" in method.options.model_fields else {}
+
+
 def checked_run(graph, name, **options):
     """Run a method, check all that holds for any summary, and return it as it would be saved."""
-    reports = []
+    graph, needed = equipped(graph, name)
+    reports, options = [], needed | options
     summary = run_method(graph, name, options, lambda done, step: reports.append((done, step)))
 
     shares = [done for done, _ in reports]
@@ -53,6 +72,8 @@ def checked_run(graph, name, **options):
         assert np.isfinite(summary.columns[column.key]).all(), column.key
     assert (items.sizes > 0).all()
     assert np.isin(items.members, np.arange(graph.node_count)).all()
+
+    check_summary(summary)  # as an imported workspace is
 
     explained = summary.explained_edges()
     assert (explained.dtype, explained.shape) == (bool, (graph.edge_count,))
@@ -73,8 +94,17 @@ def checked_run(graph, name, **options):
 @pytest.mark.parametrize("shape", ODD_GRAPHS)
 def test_odd_graphs_are_summarized_at_the_defaults(name, shape):
     network = ODD_GRAPHS[shape]
-    saved = checked_run(from_networkx(network), name)
-    assert saved["graph"]["nodes"] == len(network)
+    if not network and METHODS[name].question in (Question.INFLUENCE, Question.NODE):
+        with pytest.raises(UserError):  # there is no node to act, or to describe
+            checked_run(from_networkx(network), name)
+    else:
+        assert checked_run(from_networkx(network), name)["graph"]["nodes"] == len(network)
+
+
+@pytest.mark.parametrize("name", [n for n in METHODS if METHODS[n].question == Question.INFLUENCE])
+def test_a_method_without_its_log_offers_its_sample(name, social):
+    with pytest.raises(MissingInputError, match=samples()[METHODS[name].sample].title):
+        run_method(social, name, {})
 
 
 @every_method

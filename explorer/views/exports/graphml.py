@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.summaries.base import Summary
+from explorer.summaries.directed import DirectedSummary, Wiring
 from explorer.summaries.reduced import ReducedSummary
 from explorer.summaries.supernodes import SupernodeSummary
 from explorer.views.exports.subject import Subject
@@ -35,6 +36,8 @@ def summary_network(summary: Summary) -> nx.Graph:
         for item, row in enumerate(zip(*table.values(), strict=True))
     )
     names = list(network)
+    if isinstance(summary, DirectedSummary):
+        return _wired(summary.graph, network, summary.wiring())
     if isinstance(summary, SupernodeSummary):
         links = summary.superedges
     elif isinstance(summary, ReducedSummary):
@@ -54,11 +57,35 @@ def summary_network(summary: Summary) -> nx.Graph:
     return network
 
 
+def _wired(graph: Graph, items: nx.Graph, wiring: Wiring) -> nx.Graph:
+    """The arcs that a summary keeps, among the graph's nodes and its own items."""
+    import networkx as nx
+
+    # Two items may share an arc, but only where the items themselves are not nodes.
+    many = nx.MultiDiGraph if wiring.has_direction else nx.MultiGraph
+    network = nx.DiGraph(items) if wiring.has_items else many()
+    nodes = np.unique(wiring.ends[wiring.ends < graph.node_count])
+    names = dict(enumerate(items, graph.node_count))
+    for node, id_, label in zip(nodes, graph.ids_of(nodes), graph.names_of(nodes), strict=True):
+        names[node] = f"node:{id_}"
+        network.add_node(names[node], label=label, type="node")
+    for at, (source, target) in enumerate(wiring.ends.tolist()):
+        values = {name: column[at] for name, column in wiring.values.items()}
+        key = () if wiring.has_items else (f"e{at}",)
+        network.add_edge(names[source], names[target], *key, **values)
+    return network
+
+
 def summary_graphml(subject: Subject) -> str:
     network = summary_network(subject.summary)
     for item, note in subject.notebook.notes.items():
-        own = network.nodes[_name(item)]
-        own |= {"label": note.name or own["label"], "note": note.text}
+        if _name(item) in network:
+            own = network.nodes[_name(item)]
+            own |= {"label": note.name or own["label"], "note": note.text}
+        else:  # its arcs stand for it
+            for *_, own in network.edges(data=True):
+                if own["rank"] == item + 1:
+                    own |= {"name": note.name, "note": note.text}
     return _graphml(network)
 
 

@@ -7,6 +7,9 @@ from typing import Any
 
 from explorer.summaries.base import Summary
 from explorer.views.pictures.common import Framing
+from explorer.views.pictures.flows import added_scene, backbone_scene, community_scene
+from explorer.views.pictures.paths import path_scene
+from explorer.views.pictures.patterns import pattern_scene
 from explorer.views.pictures.reduced import reduced_scene
 from explorer.views.pictures.structures import structure_scene
 from explorer.views.pictures.supernodes import supernode_scene
@@ -18,6 +21,11 @@ _SCENES: dict[str, Callable[[Any, Framing], Scene]] = {
     "structures": structure_scene,
     "reduced": reduced_scene,
     "supernodes": supernode_scene,
+    "added": added_scene,
+    "patterns": pattern_scene,
+    "paths": path_scene,
+    "backbone": backbone_scene,
+    "communities": community_scene,
 }
 
 

@@ -1,0 +1,79 @@
+"""Methods that read node labels and link types: repeated patterns, and one node's paths."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from explorer.methods.spec import Method, MethodOptions, Question
+
+_LABEL_HELP = (
+    "The node attribute whose values label the nodes, or “none”. Left open, one with few values "
+    "is picked; for paths, only if links have no types."
+)
+
+
+class SubdueOptions(MethodOptions):
+    label_by: str | None = Field(None, title="Label nodes by", description=_LABEL_HELP)
+    patterns: int = Field(
+        6,
+        ge=1,
+        le=50,
+        title="Patterns",
+        description="How often to find the best pattern and contract its instances.",
+    )
+    pattern_links: int = Field(
+        12, ge=1, le=24, title="Largest pattern", description="The most links in one pattern."
+    )
+    beam: int = Field(
+        4,
+        ge=1,
+        le=64,
+        title="Beam",
+        description="How many of the best patterns of each size are grown further.",
+    )
+
+
+class EgoOptions(MethodOptions):
+    node: str | None = Field(
+        None,
+        title="Node",
+        description="The id of the node to describe.",
+        coerce_numbers_to_str=True,
+    )
+    view: Literal["frequent", "rare", "relative"] = Field(
+        "frequent",
+        title="View",
+        description="Keep the node's commonest path types, its rarest, or those of which it has "
+        "the largest share in the whole graph.",
+    )
+    steps: int = Field(2, ge=1, le=4, title="Steps", description="The most links in a path.")
+    keep: float = Field(
+        0.2, gt=0, le=1, title="Share to keep", description="The share of its path types to keep."
+    )
+    label_by: str | None = Field(None, title="Label nodes by", description=_LABEL_HELP)
+
+
+METHODS: tuple[Method, ...] = (
+    Method(
+        name="subdue",
+        title="SUBDUE",
+        question=Question.PATTERNS,
+        purpose="Finds the small patterns of node labels and link types that repeat most; links "
+        "point as written unless the graph is undirected, and it ignores weights.",
+        credit="After Cook and Holder, JAIR 1994",
+        options=SubdueOptions,
+        function="explorer.methods.patterns.subdue:subdue",
+        sample="payments",
+    ),
+    Method(
+        name="ego",
+        title="Ego view",
+        question=Question.NODE,
+        purpose="Shows the frequent, rare or distinctive types of path from one node; a link "
+        "walked backwards is its own type unless the graph is undirected, and it ignores weights.",
+        credit="After Li and Lin, ASONAM 2009",
+        options=EgoOptions,
+        function="explorer.methods.patterns.ego:ego",
+        sample="payments",
+    ),
+)

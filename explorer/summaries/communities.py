@@ -1,0 +1,101 @@
+"""Communities, and the probability with which each influences each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from explorer.summaries.base import Column, Headline
+from explorer.summaries.directed import DirectedSummary, Wiring
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class CommunitySummary(DirectedSummary):
+    """Disjoint groups of the nodes that act, by the actions that they cause."""
+
+    SHAPE = "communities"
+    NOUN = "group"
+    COLUMNS = (
+        Column("nodes", "Nodes", "The members of the community."),
+        Column("within", "Within", "The chance that an action crosses a link inside it.", "share"),
+        Column("caused", "Caused", "The actions, anywhere, that are credited to its members."),
+    )
+
+    influence: np.ndarray
+    """[p, q]: the probability that an action crosses one link from community p to community q."""
+    arc_counts: np.ndarray
+    """[p, q]: how many such links there are."""
+    caused: np.ndarray
+    """[p, q]: the expected number of actions that crossed them."""
+
+    @property
+    def link_density(self) -> np.ndarray:
+        sizes = self.items.sizes
+        return self.arc_counts / np.maximum(np.outer(sizes, sizes) - np.diag(sizes), 1)
+
+    def headlines(self) -> list[Headline]:
+        metrics = self.metrics
+        return [
+            Headline(
+                f"{len(self.items):,}",
+                "community" if len(self.items) == 1 else "communities",
+                f"They hold the {len(self.items.members):,} nodes that act. The log-likelihood is "
+                f"{metrics['log_likelihood']:,.0f}, against "
+                f"{metrics['one_community_log_likelihood']:,.0f} with a single community.",
+            ),
+            Headline(
+                f"{metrics['caused_share']:.0%}",
+                "of the actions spread by links",
+                "The others are credited to causes outside the graph.",
+            ),
+            Headline(
+                f"{metrics['crossing_share']:.0%}",
+                "of those cross communities",
+                "The others pass between two members of one community.",
+            ),
+        ]
+
+    def verdict(self) -> str | None:
+        if len(self.items) > 1:
+            return None
+        return "One community holds every node that acts. Ask for more to see finer flows."
+
+    def sentence(self, item: int) -> str:
+        within = (
+            f"An action crosses a link inside it with probability {self.influence[item, item]:.2g}."
+        )
+        others = np.where(np.arange(len(self.items)) == item, 0, self.caused[item])
+        if not others.any():
+            return f"{within} It influences no other community."
+        best = others.argmax()
+        return (
+            f"{within} It causes most actions elsewhere in #{best + 1}, with probability "
+            f"{self.influence[item, best]:.2g} on each link."
+        )
+
+    def explained_edges(self) -> np.ndarray:
+        """Those between two nodes that act."""
+        return np.isin(self.graph.edges, self.items.members).all(1)
+
+    def is_sound(self) -> bool:
+        tables = (self.influence, self.arc_counts, self.caused)
+        return (
+            len(self.items) > 0
+            and all((table >= 0).all() for table in tables)
+            and self.arc_counts.max() <= 2 * self.graph.edge_count
+        )
+
+    def wiring(self) -> Wiring:
+        linked = self.arc_counts > 0
+        values = {"weight": self.influence, "links": self.arc_counts, "density": self.link_density}
+        ends = np.argwhere(linked) + self.graph.node_count
+        return Wiring(ends, {name: matrix[linked].tolist() for name, matrix in values.items()})
+
+    def shape_fields(self) -> dict[str, Any]:
+        return {
+            "communities": [parts[0] for parts in self.items.id_parts(self.graph)],
+            "influence": self.influence.tolist(),
+            "link_density": self.link_density.tolist(),
+        }

@@ -1,0 +1,81 @@
+"""Graphs drawn from a known model: one with a repeated pattern, and one with an action log."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+TEAMS = ("research", "design", "sales", "support", "finance")
+INFLUENCE = np.array(
+    [
+        [0.10, 0.30, 0.00, 0.00, 0.00],
+        [0.02, 0.05, 0.20, 0.00, 0.00],
+        [0.00, 0.00, 0.10, 0.25, 0.08],
+        [0.04, 0.00, 0.00, 0.03, 0.00],
+        [0.00, 0.00, 0.00, 0.00, 0.01],
+    ]
+)
+"""The probability that news crosses a link from the row's team to the column's."""
+
+
+class Tables(NamedTuple):
+    nodes: dict[str, dict[str, Any]]
+    links: list[tuple[str, ...]]
+    actions: list[tuple[str, int, int]]
+
+
+def cascades(
+    chance: Mapping[tuple[Any, Any], float], count: int, rng: np.random.Generator
+) -> list[tuple[Any, int, int]]:
+    """Rows (node, action, time) of independent cascades, each from one node drawn at random."""
+    followers: dict[Any, list[tuple[Any, float]]] = {node: [] for arc in chance for node in arc}
+    for (source, target), p in chance.items():
+        followers[source].append((target, p))
+    nodes, rows = list(followers), []
+    for action in range(count):
+        queue = [nodes[rng.integers(len(nodes))]]
+        for source in queue:
+            for target, p in followers[source]:
+                if rng.random() < p and target not in queue:
+                    queue.append(target)
+        rows += [(node, action, time) for time, node in enumerate(queue)]
+    return rows
+
+
+def word_of_mouth(name: Callable[[], str]) -> Tables:
+    """Five teams of 24, with links mostly within a team, but influence mostly between teams."""
+    rng = np.random.default_rng(4)
+    team = {name(): place // 24 for place in range(24 * len(TEAMS))}
+    chance = {
+        (u, v): INFLUENCE[team[u], team[v]]
+        for u, v in product(team, team)
+        if u != v and rng.random() < (0.3 if team[u] == team[v] else 0.03)
+    }
+    nodes = {node: {"team": TEAMS[own]} for node, own in team.items()}
+    return Tables(nodes, sorted(chance), cascades(chance, 1200, rng))
+
+
+def payments(name: Callable[[], str]) -> Tables:
+    """Ordinary dealings, and 36 loops that bring a company's money back to its director."""
+    rng = np.random.default_rng(5)
+    counts = {"person": 130, "company": 70, "shell": 42, "trust": 40, "bank": 5}
+    endings = dict(zip(counts, ("", " Ltd", " Holdings", " Trust", " Bank"), strict=True))
+    of = {kind: [name() + endings[kind] for _ in range(count)] for kind, count in counts.items()}
+    links: set[tuple[str, ...]] = set()
+    for person, company, shell, trust, _ in zip(*list(of.values())[:4], range(36), strict=False):
+        links |= {(person, company, "directs"), (company, shell, "pays"), (shell, trust, "pays")}
+        links |= {(trust, person, "pays"), (person, shell, "owns")}
+    for sources, type_, targets in [
+        (of["person"][25:], "works at", of["company"][24:]),
+        (of["company"], "banks with", of["bank"]),
+        (of["company"][::2], "pays", of["company"]),
+        (of["person"][::4], "pays", of["person"]),
+        (of["shell"][36:], "owns", of["company"]),
+        (of["trust"][36:], "pays", of["person"]),
+    ]:
+        links |= {(source, str(rng.choice(targets)), type_) for source in sources}
+    nodes = {node: {"kind": kind} for kind, own in of.items() for node in own}
+    return Tables(nodes, sorted(link for link in links if link[0] != link[1]), [])
