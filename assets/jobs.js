@@ -48,6 +48,9 @@ async function api(path, options) {
   throw new Error(await refusalOf(response));
 }
 
+/** A request stays open until its answer is read, so read even one that says nothing. */
+const apiJson = async (path, options) => (await api(path, options)).json();
+
 function showMessage(message) {
   byId("message-box").toggleAttribute("data-shown", Boolean(message));
   byId("message-box").toggleAttribute("data-lasting", Boolean(message?.lasting));
@@ -88,7 +91,7 @@ const pause = (seconds) => new Promise((over) => setTimeout(over, 1000 * seconds
 /** A network that drops out for a moment does not lose the job. */
 async function jobState(id, tries = 4) {
   try {
-    return await (await api(`jobs/${id}`)).json();
+    return await apiJson(`jobs/${id}`);
   } catch (error) {
     if (error.message !== UNREACHABLE || tries === 1) return { state: "lost", step: error.message };
     await pause(1);
@@ -98,7 +101,7 @@ async function jobState(id, tries = 4) {
 
 async function followJob(job) {
   if (!job) return;
-  const mine = beginWaiting(() => job.id && api(`jobs/${job.id}`, { method: "DELETE" }).catch(() => {}), job);
+  const mine = beginWaiting(() => job.id && apiJson(`jobs/${job.id}`, { method: "DELETE" }).catch(() => {}), job);
   let status = { state: job.id ? "waiting" : "finished", step: "Starting" };
   while (["waiting", "running"].includes(status.state)) {
     showProgress(status.place ? `Waiting: number ${status.place} in line` : status.step, status.done);
@@ -141,7 +144,7 @@ async function upload(files) {
   try {
     for (const [role, file] of Object.entries(files)) {
       showProgress(`Uploading ${file.name}`, 0);
-      await api(`room?bytes=${file.size}`);
+      await apiJson(`room?bytes=${file.size}`);
       if (waiting !== mine) return;
       const answer = await putFile(request, role === "workspace" ? "workspace" : "files", file);
       if (waiting !== mine) return;

@@ -41,7 +41,7 @@ function showLink(key) {
 }
 
 async function deleteWork(key) {
-  const { deleted } = await (await api(key ? `holdings/${key}` : "holdings", { method: "DELETE" })).json();
+  const { deleted } = await apiJson(key ? `holdings/${key}` : "holdings", { method: "DELETE" });
   if (deleted.includes(get("shown"))) {
     stopWaiting();
     return location.replace(location.pathname);
@@ -67,13 +67,13 @@ const WORK = {
       yes: "Make the link",
       async action() {
         onYes = null; // a double click makes one link
-        showLink((await (await api("shares", posting(currentView()))).json()).key);
+        showLink((await apiJson("shares", posting(currentView()))).key);
         refreshWork();
       },
     });
   },
   copy: ({ key }) => showLink(key),
-  withdraw: ({ key }) => api(`shares/${key}`, { method: "DELETE" }).then(refreshWork),
+  withdraw: ({ key }) => apiJson(`shares/${key}`, { method: "DELETE" }).then(refreshWork),
   delete({ key, name }) {
     const what = key ? `“${name}”, with its` : "all your graphs, with their";
     const question = `Delete ${what} summaries, notes and shared links? This cannot be undone.`;
@@ -111,9 +111,8 @@ function resume(shown) {
   const { share, job } = toResume;
   toResume = {};
   if (share) {
-    api(`shares/${encodeURIComponent(share)}`, { method: "POST" })
-      .then((response) => response.json())
-      .then(followJob, (error) => showMessage({ text: error.message }));
+    const opening = apiJson(`shares/${encodeURIComponent(share)}`, { method: "POST" });
+    opening.then(followJob, (error) => showMessage({ text: error.message }));
   } else if (job) {
     followJob(job);
   }

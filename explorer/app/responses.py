@@ -6,8 +6,9 @@ import logging
 import time
 from collections.abc import Iterable
 
+from dash.exceptions import DependencyException
 from flask import Flask, Response, abort, g, jsonify, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, NotFound
 
 from explorer.app.access import DATA, FILES, HEALTH
 from explorer.errors import UserError
@@ -65,6 +66,8 @@ def _log(rule: str, response: Response) -> None:
 
 
 def _refusal(failure: Exception) -> Response:
+    if isinstance(failure, DependencyException):  # a file that is none of Dash's bundles
+        failure = NotFound()
     if isinstance(failure, HTTPException):
         text, status = failure.description or failure.name, failure.code or 400
     else:

@@ -49,13 +49,21 @@ def holdings(shelf: Shelf) -> dict[str, Holding]:
             owners[key] = owners.get(shared_summary(shelf, key), UNREADABLE)
     for section in list(SECTIONS)[1:]:
         for key in shelf.stored(section):
-            found[owners.get(key, UNREADABLE)].keys[section].append(key)
+            readable = key in owners and (section != "notes" or _has_notes(shelf, key))
+            found[owners[key] if readable else UNREADABLE].keys[section].append(key)
     used = {key for holding in found.values() for key in holding.keys["files"]}
     for key in set(shelf.stored("files")) - used:  # uploads that gave no graph
         found[key].keys["files"].append(key)
         with suppress(UserError):
             found[key].name = shelf.file(key).name
     return dict(sorted(found.items(), key=lambda pair: pair[1].name.casefold()))
+
+
+def _has_notes(shelf: Shelf, key: str) -> bool:
+    with suppress(UserError):
+        shelf.notebook(key)
+        return True
+    return False
 
 
 def shared_summary(shelf: Shelf, key: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Literal
 
 from explorer.errors import UserError
-from explorer.jobs.records import DAMAGE
+from explorer.jobs.records import DAMAGE, digest
 from explorer.jobs.shelf import Shelf
 from explorer.jobs.tasks import KEY_LENGTH, Key, Model, View
 from explorer.views.notes import Note
@@ -48,6 +48,8 @@ def save_workspace(
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
         for section, key in manifest.entries():
             path = shelf.file(key) if section == "files" else shelf.path(section, key)
+            if section != "files":
+                digest(path)  # damage is refused now, not on the day that the file is needed
             archive.write(path, f"{section}/{key}")
 
 

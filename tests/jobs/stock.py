@@ -1,0 +1,61 @@
+"""Stored work to test with."""
+
+import io
+from dataclasses import fields, is_dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from explorer.jobs.opening import add_notes, open_workspace
+from explorer.jobs.tasks import Recipe, Run, Source, Task, View
+from explorer.jobs.work import carry_out
+from explorer.jobs.workspace import save_workspace
+from explorer.progress import silent
+from explorer.readers.options import Limits
+
+PAIRS = [(u, v) for u in range(7) for v in range(u)] + [(0, leaf) for leaf in range(7, 22)]
+PAIRS += [(u, v) for u in range(22, 26) for v in range(26, 31)]
+EDGES = "source,target,weight\n" + "".join(f"n{u},n{v},{1 + u % 3}\n" for u, v in PAIRS)
+NODES = "id,label,team,age\nn0,Zoë,red,31\nn1,Ann,,\nn2,Bo,blue,2.5\n"
+ACTIONS = "node,action,time\nn0,a,1\nn1,a,2\nn2,b,1\n"
+
+
+def recipe_on(shelf, edges=EDGES):
+    texts = {"file": edges, "nodes": NODES, "actions": ACTIONS}
+    keys = {r: shelf.add_file(f"{r}.csv", io.BytesIO(text.encode())) for r, text in texts.items()}
+    return Recipe(source=Source(**keys))
+
+
+def summarized(shelf, method="vog", recipe=None):
+    """The key of a new summary."""
+    task = Task(recipe=recipe or recipe_on(shelf), runs=[Run(method=method)])
+    carry_out(task, shelf, {}, silent)
+    return task.keys()[0]
+
+
+def saved(shelf, path, *keys):
+    with path.open("wb") as file:
+        save_workspace(file, shelf, keys, View(summary=keys[0]))
+    return path
+
+
+def opened(shelf, path, **limits):
+    """The key of the summary that the workspace opens on."""
+    result = open_workspace(path, path.name, shelf, Limits(**limits), silent)
+    add_notes(shelf, result)
+    return result.view.summary
+
+
+def contents(shelf):
+    return {path: path.read_bytes() for path in shelf.folder.rglob("*") if path.is_file()}
+
+
+def plain(value):
+    """A graph or summary as values that `==` compares, types included."""
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict):
+        return [(key, plain(part)) for key, part in value.items()]
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, value.tobytes()
+    return (value.type, value.to_pylist()) if isinstance(value, pa.Array) else value

@@ -1,0 +1,164 @@
+"""Any small graph, through any method, into the store and out again."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import networkx as nx
+import numba
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
+
+from explorer.compiled import kernel
+from explorer.errors import MissingInputError
+from explorer.graph import ActionLog, Links, build_graph
+from explorer.jobs import records
+from explorer.jobs.checks import check_graph, check_summary
+from explorer.methods.registry import METHODS, run_method
+from explorer.readers.options import Limits
+from tests.jobs.stock import plain
+from tests.methods.supernodes.examples import blocks, groups_of
+from tests.summaries import structure_oracle
+from tests.support import needs_shared, shared_module, small_graphs
+
+every_method = pytest.mark.parametrize("name", METHODS)
+
+
+@st.composite
+def full_graphs(draw):
+    """With all that a file can give: names, directions, weights, types, attributes and a log."""
+    bare = draw(small_graphs())
+    n, m, rng = bare.node_count, bare.edge_count, np.random.default_rng(draw(st.integers(0, 99)))
+    ids = draw(st.lists(st.text(max_size=4), min_size=n, max_size=n, unique=True))
+    ends = rng.permuted(bare.edges, axis=1).T
+    links = Links(*ends, rng.random(m) + 0.5, rng.integers(2, size=m), ("likes", "knows"))
+    attributes = {
+        "team.name": pa.array(rng.choice(["red", "blue", ""], n), mask=rng.random(n) < 0.2),
+        "age": pa.array(rng.random(n), mask=rng.random(n) < 0.2),
+    }
+    log = ActionLog(rng.integers(n, size=3 * n), rng.integers(4, size=3 * n), rng.random(3 * n))
+    direction = draw(st.sampled_from(["directed", "undirected", "unstated"]))
+    labels = pa.array([f"é{name}" for name in ids])
+    return build_graph("full", pa.array(ids), links, direction, labels, attributes, log)
+
+
+@st.composite
+def summaries(draw, name):
+    graph = draw(small_graphs() | full_graphs())
+    options = {"seed": draw(st.integers(0, 9))}
+    for option in METHODS[name].options.described():
+        if option.name == "k":
+            options["k"] = draw(st.integers(1, graph.node_count))
+        elif option.name in ("epsilon", "size_ratio") and draw(st.booleans()):
+            options[option.name] = draw(st.sampled_from([0.3, 0.9]))
+        elif option.name == "node":
+            options["node"] = graph.ids_of([draw(st.integers(0, graph.node_count - 1))])[0]
+        elif option.choices and option.default is not None:
+            options[option.name] = draw(st.sampled_from(option.choices))
+    try:
+        return run_method(graph, name, options)
+    except MissingInputError:
+        reject()
+
+
+def structure_scores(summary):
+    bits = structure_oracle.total_bits(summary.graph, structure_oracle.listed(summary.items))
+    return {"total_bits": bits, "vog_ratio": bits / structure_oracle.total_bits(summary.graph, [])}
+
+
+def reduced_scores(summary):
+    items, drawing = summary.items, nx.from_scipy_sparse_array(summary.graph.adjacency)
+    glyphs = {node: f"glyph {i}" for i in range(len(items)) for node in items.parts(i)[-1]}
+    drawing = nx.relabel_nodes(drawing, glyphs)
+    edges = drawing.number_of_edges() - nx.number_of_selfloops(drawing)
+    return {"nodes_after": len(drawing), "edges_after": edges}
+
+
+def supernode_scores(summary):
+    found = [(e, c) for *_, e, c in blocks(summary.graph, groups_of(summary.group)) if e]
+    m = max(summary.graph.edge_count, 1)
+    return {
+        "lossless_ratio": sum(min(edges, 1 + cells - edges) for edges, cells in found) / m,
+        "l1_per_edge": sum(2 * edges * (1 - edges / cells) for edges, cells in found) / m,
+    }
+
+
+ORACLES = {
+    "structures": structure_scores,
+    "reduced": reduced_scores,
+    "supernodes": supernode_scores,
+}
+
+
+def rebuilt(saved):
+    """A lossless summary's edges, from its saved form alone."""
+    groups, corrections = saved["supernodes"], saved["corrections"]
+    pairs = [(u, v) for p, q, _ in saved["superedges"] for u in groups[p] for v in groups[q]]
+    edges = {frozenset(pair) for pair in (*pairs, *corrections["add"]) if pair[0] != pair[1]}
+    return edges - set(map(frozenset, corrections["remove"]))
+
+
+def through_the_store(summary):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = Path(folder, "graph"), Path(folder, "summary")
+        with paths[0].open("wb") as first, paths[1].open("wb") as second:
+            records.write_graph(first, summary.graph, {})
+            records.write_summary(second, summary, {})
+        for path in paths:
+            records.check_sizes(path)
+        return records.read_summary(paths[1], records.read_graph(paths[0]))
+
+
+@every_method
+@given(data=st.data())
+def test_any_graph_gives_a_sound_summary_with_the_oracles_scores(name, data):
+    summary = data.draw(summaries(name))
+    graph, loaded = summary.graph, through_the_store(summary)
+    assert plain(loaded) == plain(summary)
+    assert loaded.to_dict() == summary.to_dict()
+    check_graph(loaded.graph, Limits())
+    check_summary(loaded)
+    for score, expected in ORACLES[summary.SHAPE](summary).items():
+        assert summary.metrics[score] == pytest.approx(expected, abs=1e-9), score
+    if "corrections" in (saved := summary.to_dict()) and not summary.options.get("epsilon"):
+        assert rebuilt(saved) == {frozenset(graph.ids_of(edge)) for edge in graph.edges}
+
+
+@needs_shared
+@every_method
+@settings(max_examples=15)
+@given(data=st.data())
+def test_any_summary_has_the_referees_scores(name, data):
+    summary, referee = data.draw(summaries(name)), shared_module("referee")
+    graph = summary.graph
+    if graph.edge_count and summary.SHAPE == "supernodes":
+        expected = referee.partition_scores(graph.edges, summary.group, summary.superedges[:, :2])
+        assert {key: summary.metrics[key] for key in expected} == pytest.approx(expected, abs=1e-9)
+    elif graph.edge_count and summary.SHAPE == "structures":
+        listed = [(kind.key, parts) for kind, parts in structure_oracle.listed(summary.items)]
+        bits = referee.vog_bits(graph.edges.astype(np.int64), graph.node_count, listed)
+        assert summary.metrics["total_bits"] == pytest.approx(bits)
+
+
+def _past_the_end(values):
+    return values[len(values)]
+
+
+def test_no_kernel_reads_or_writes_out_of_bounds(request):
+    """Runs itself and the property above in a process with numba's bounds checks on.
+
+    That needs every kernel compiled afresh, so its first run takes minutes."""
+    if numba.config.BOUNDSCHECK:
+        with pytest.raises(IndexError):
+            kernel(_past_the_end)(np.zeros(3))
+        return
+    cache = request.config.cache.mkdir("bounds-checked")
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(cache)}
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "sound or out_of_bounds"]
+    run = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=3000)
+    assert run.returncode == 0, run.stdout[-6000:]
