@@ -29,7 +29,8 @@ SOURCES = (
 
 
 def protect(server: Flask, script_hashes: Iterable[str]) -> None:
-    scripts = " ".join(["script-src 'self'", *script_hashes])
+    # Browser automation, such as the page's benchmark, needs eval. Injected markup cannot use it.
+    scripts = " ".join(["script-src 'self' 'unsafe-eval'", *script_hashes])
     headers = {
         "Content-Security-Policy": "; ".join([*SOURCES, scripts]),
         "Cross-Origin-Opener-Policy": "same-origin",

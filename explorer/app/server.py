@@ -43,6 +43,9 @@ def serve(options: ServerOptions, graph: str | None, reading: Mapping[str, Any])
     options, limits = options.settled(), split_options(reading)[2].model_dump()
     folder = _data_folder(options)
     _start_log(options.classroom)
+    if options.classroom:
+        # Before numpy loads. On busy cores, its threads spin while they wait for one another.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         listener = stack.enter_context(_listen(options.host, options.port))

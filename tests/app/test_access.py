@@ -87,7 +87,7 @@ def test_only_assets_and_bundles_are_served(server, ann):
     assert '"ui":false' in ann.page
     policy = ann.ask("GET", "").headers["Content-Security-Policy"]
     assert "default-src 'self'" in policy
-    assert not re.search(r"\*|http|script-src[^;]*unsafe", policy)
+    assert not re.search(r"\*|http|script-src[^;]*unsafe-inline", policy)
     assert {(server.folder / name).stat().st_mode & 0o077 for name in ("token", "secret")} == {0}
 
 

@@ -120,6 +120,10 @@ def test_a_class_is_served_behind_a_proxy_under_a_prefix(visit, tmp_path):
         flags = ("--classroom", "--workers", 1, "--quota-mb", 1, "--public-url", public)
         with Server(tmp_path / "data", *flags) as server:
             proxy.behind = int(re.search(r"port (\d+)", server.process.stdout.readline())[1])
+            kept = Visitor(server.address.replace(proxy.origin, f"http://127.0.0.1:{proxy.behind}"))
+            assert kept.call("GET", "health") == {
+                "status": "ok"
+            }  # for proxies that keep the prefix
             user = annotate(visit(server.address), tmp_path / "own.csv")
             user.click("#tab-matrix")  # which loads Plotly
             assert user.page.is_visible("#matrix .main-svg")
