@@ -79,7 +79,7 @@ _CHOSEN_ARCS = {
 SHAPES = {
     "structures": Shape(
         "explorer.summaries.structures:StructureSummary",
-        dict.fromkeys((Kind.CLIQUE, Kind.NEAR_CLIQUE, Kind.CHAIN), 1)
+        dict.fromkeys((Kind.CLIQUE, Kind.NEAR_CLIQUE, Kind.CHAIN, Kind.HYPERBOLIC), 1)
         | dict.fromkeys((Kind.STAR, Kind.BIPARTITE, Kind.NEAR_BIPARTITE), 2),
         {"edge_owner": Array(np.int32, ("edges",), "items", least=-1)},
         _structures_agree,

@@ -86,6 +86,9 @@ def test_work_and_bookmarks_outlast_a_killed_server(visit, tmp_path):
         again = visit(bookmark, beside=user)
         assert (again.rows(), again.text("#evidence")) == (rows, evidence)
     with Server(tmp_path) as moved:
+        early = user.page.context.new_page()
+        early.goto(moved.origin)
+        early.wait_for_selector("#message-text:has-text('address that the server printed')")
         assert visit(moved.address, beside=user).rows() == rows
         again = visit(bookmark.replace(first.origin, moved.origin), beside=user)
         assert (again.rows(), again.text("#evidence")) == (rows, evidence)

@@ -17,7 +17,7 @@ PAIRS = [(u, v) for u in range(7) for v in range(u)] + [(0, leaf) for leaf in ra
 PAIRS += [(u, v) for u in range(22, 26) for v in range(26, 31)]
 EDGES = "source,target,weight\n" + "".join(f"n{u},n{v},{1 + u % 3}\n" for u, v in PAIRS)
 NODES = "id,label,team,age\nn0,Zoë,red,31\nn1,Ann,,\nn2,Bo,blue,2.5\n"
-ACTIONS = "node,action,time\nn0,a,1\nn1,a,2\nn2,b,1\n"
+ACTIONS = "node,action,time\n" + "".join(f"n{6 - t},{a},{t}\n" for a in "abc" for t in range(3))
 
 
 def recipe_on(shelf, edges=EDGES):
@@ -26,9 +26,9 @@ def recipe_on(shelf, edges=EDGES):
     return Recipe(source=Source(**keys))
 
 
-def summarized(shelf, method="vog", recipe=None):
+def summarized(shelf, method="vog", recipe=None, **options):
     """The key of a new summary."""
-    task = Task(recipe=recipe or recipe_on(shelf), runs=[Run(method=method)])
+    task = Task(recipe=recipe or recipe_on(shelf), runs=[Run(method=method, options=options)])
     carry_out(task, shelf, {}, silent)
     return task.keys()[0]
 

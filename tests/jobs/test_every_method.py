@@ -21,6 +21,7 @@ from explorer.jobs import records
 from explorer.jobs.checks import check_graph, check_summary
 from explorer.methods.registry import METHODS, run_method
 from explorer.readers.options import Limits
+from explorer.summaries.items import Kind
 from tests.jobs.stock import plain
 from tests.methods.supernodes.examples import blocks, groups_of
 from tests.summaries import structure_oracle
@@ -66,8 +67,14 @@ def summaries(draw, name):
         reject()
 
 
+def scored_structures(summary):
+    """To VoG's code, a hyperbolic community is a near-clique."""
+    listed = structure_oracle.listed(summary.items)
+    return [(Kind.NEAR_CLIQUE if kind == Kind.HYPERBOLIC else kind, p) for kind, p in listed]
+
+
 def structure_scores(summary):
-    bits = structure_oracle.total_bits(summary.graph, structure_oracle.listed(summary.items))
+    bits = structure_oracle.total_bits(summary.graph, scored_structures(summary))
     return {"total_bits": bits, "vog_ratio": bits / structure_oracle.total_bits(summary.graph, [])}
 
 
@@ -88,7 +95,38 @@ def supernode_scores(summary):
     }
 
 
+def added_node_scores(summary):
+    """Following the stored arcs through the added nodes must give each link back once."""
+    graph, stored = summary.graph, summary.arcs.tolist()
+
+    def reached(node):
+        ends = [v for u, v in stored if u == node]
+        return [w for v in ends for w in ([v] if v < graph.node_count else reached(v))]
+
+    arcs = [(u, v) for u in range(graph.node_count) for v in reached(u)]
+    assert len(arcs) == len(set(arcs))
+    assert set(map(frozenset, arcs)) == structure_oracle.edge_set(graph)
+    if graph.direction == "directed":
+        assert set(arcs) == set(zip(graph.links.source, graph.links.target, strict=True))
+    return {"arcs_before": len(arcs), "arcs_after": len(stored)}
+
+
+def chosen_arcs_are_real(summary):
+    assert set(map(frozenset, summary.arcs.tolist())) <= structure_oracle.edge_set(summary.graph)
+    return {}
+
+
+def community_scores(summary):
+    assert sorted(summary.items.members) == sorted(set(summary.graph.actions.node))
+    return {"communities": len(summary.items)}
+
+
 ORACLES = {
+    "added": added_node_scores,
+    "patterns": chosen_arcs_are_real,
+    "paths": chosen_arcs_are_real,
+    "backbone": chosen_arcs_are_real,
+    "communities": community_scores,
     "structures": structure_scores,
     "reduced": reduced_scores,
     "supernodes": supernode_scores,
@@ -130,17 +168,16 @@ def test_any_graph_gives_a_sound_summary_with_the_oracles_scores(name, data):
 
 
 @needs_shared
-@every_method
-@settings(max_examples=15)
-@given(data=st.data())
-def test_any_summary_has_the_referees_scores(name, data):
-    summary, referee = data.draw(summaries(name)), shared_module("referee")
+@settings(max_examples=150)
+@given(st.sampled_from(list(METHODS)).flatmap(summaries))
+def test_any_summary_has_the_referees_scores(summary):
+    referee = shared_module("referee")
     graph = summary.graph
     if graph.edge_count and summary.SHAPE == "supernodes":
         expected = referee.partition_scores(graph.edges, summary.group, summary.superedges[:, :2])
         assert {key: summary.metrics[key] for key in expected} == pytest.approx(expected, abs=1e-9)
     elif graph.edge_count and summary.SHAPE == "structures":
-        listed = [(kind.key, parts) for kind, parts in structure_oracle.listed(summary.items)]
+        listed = [(kind.key, parts) for kind, parts in scored_structures(summary)]
         bits = referee.vog_bits(graph.edges.astype(np.int64), graph.node_count, listed)
         assert summary.metrics["total_bits"] == pytest.approx(bits)
 
@@ -159,6 +196,6 @@ def test_no_kernel_reads_or_writes_out_of_bounds(request):
         return
     cache = request.config.cache.mkdir("bounds-checked")
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(cache)}
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "sound or out_of_bounds"]
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=line", __file__, "-k", "not referee"]
     run = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=3000)
     assert run.returncode == 0, run.stdout[-6000:]

@@ -23,6 +23,8 @@ from tests.jobs.stock import contents, opened, plain, recipe_on, saved, summariz
 from tests.support import SHARED, needs_shared
 
 METHOD_OF = {"structures": "vog", "reduced": "motifs", "supernodes": "lossless"}
+METHOD_OF |= {"added": "virtual-nodes", "patterns": "subdue", "paths": "ego"}
+METHOD_OF |= {"backbone": "spine", "communities": "csi"}
 
 
 @pytest.fixture
@@ -133,8 +135,9 @@ def spoiled(array):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_array_of_a_summary_is_checked(shelves, path, shape):
     ann, bob = shelves("ann"), shelves("bob")
-    key = summarized(ann, METHOD_OF[shape])
+    key = summarized(ann, METHOD_OF[shape], **{"node": "n0"} if shape == "paths" else {})
     good = ann.summary(key)
+    assert plain(bob.summary(opened(bob, saved(ann, path, key)))) == plain(good)
     items, column = good.items, good.COLUMNS[0].key
     changes = [{name: a} for name in SHAPES[shape].arrays for a in spoiled(getattr(good, name))]
     for name in ("kinds", "starts", "splits", "members"):
