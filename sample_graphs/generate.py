@@ -365,7 +365,7 @@ def write_samples(folder: Path) -> None:
             "key": "word-of-mouth",
             "title": "Word of mouth",
             "story": "Who talks to whom in five teams, with a log of who passed on which news: "
-            "use CSI to see it flow from research to design, sales and support.",
+            "use CSI, coloured by team, to see it flow from research to design, sales and support.",
             **write_model(folder, "word-of-mouth", models.word_of_mouth),
         },
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -146,18 +147,12 @@ class PatternSummary(ArcSummary):
 
     def sentence(self, item: int) -> str:
         labels, names = self.node_labels[item], (*self.graph.links.type_names, "")
-        # Nodes of one label are told apart by letters.
-        called = [
-            f"{label} {chr(ord('a') + labels[:at].count(label))}"
-            if labels.count(label) > 1
-            else label
-            for at, label in enumerate(labels)
-        ]
         tip = "→" if self.has_direction else "–"
-        links = "; ".join(
-            f"{called[a]} {f'–{names[t]}' if names[t] else ''}{tip} {called[b]}"
+        counts = Counter(
+            f"{labels[a]} {f'–{names[t]}' if names[t] else ''}{tip} {labels[b]}"
             for a, b, t in self.pattern_links[item]
         )
+        links = "; ".join(link + f" ({n} such)" * (n > 1) for link, n in counts.items())
         return f"Found {self.columns['instances'][item]:,} times, with no node shared: {links}."
 
     def shape_fields(self) -> dict[str, Any]:
@@ -233,10 +228,10 @@ class PathSummary(ArcSummary):
         )
 
     def shape_fields(self) -> dict[str, Any]:
-        rows = zip(self.steps, self._saved_items(), strict=True)
+        rows = zip(self.steps, self.backwards, self._saved_items(), strict=True)
         return {
             "ego": self.graph.ids_of([self.ego])[0],
-            "path_types": [{"steps": steps} | own for steps, own in rows],
+            "path_types": [{"steps": s, "backwards": b} | own for s, b, own in rows],
         }
 
 

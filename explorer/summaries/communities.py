@@ -77,7 +77,8 @@ class CommunitySummary(DirectedSummary):
 
     def explained_edges(self) -> np.ndarray:
         """Those between two nodes that act."""
-        return np.isin(self.graph.edges, self.items.members).all(1)
+        first, second = np.isin(self.graph.edges, self.items.members).T
+        return first & second
 
     def is_sound(self) -> bool:
         tables = (self.influence, self.arc_counts, self.caused)

@@ -87,7 +87,7 @@ def _through_the_middle(glyph: Glyph, members: list[Glyph], sources: int) -> lis
         (m.id, middle.id) if at < sources else (middle.id, m.id) for at, m in enumerate(members)
     ]
     members.append(middle)
-    return [Link(*pair, "route", 0.8, arrow=True) for pair in ends]
+    return [Link(*pair, "route", 0.8) for pair in ends]
 
 
 def _arrangement(

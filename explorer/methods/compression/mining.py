@@ -27,7 +27,7 @@ def mine_clusters(
     tree, forks = np.zeros((most + 1, 10), np.int64), np.zeros(most + 1, np.int64)
     arcs, saved = np.zeros((len(targets), 2), np.int64), np.zeros(len(owners), np.int64)
     ends = np.zeros(len(owners), np.int64)
-    written = made = np.int64(0)
+    written = made = bounds[0]  # 0, but not a literal, for which each callee would compile twice
     for c in range(len(bounds) - 1):
         count = _grow(tree, bounds[c], bounds[c + 1], starts, targets, ends)
         fork_count = _find_forks(tree, count, forks)

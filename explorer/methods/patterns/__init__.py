@@ -15,7 +15,7 @@ _LABEL_HELP = (
 class SubdueOptions(MethodOptions):
     label_by: str | None = Field(None, title="Label nodes by", description=_LABEL_HELP)
     patterns: int = Field(
-        6,
+        4,
         ge=1,
         le=50,
         title="Patterns",

@@ -38,8 +38,8 @@ def ego(graph: Graph, options: EgoOptions, progress: Progress) -> PathSummary:
         "relative": np.lexsort((-own, -columns["relative"])),
     }
     kept = orders[options.view][: math.ceil(round(options.keep * len(types), 9))]
-    words = [[_step_words(graph, walker, labels, step) for step in t.steps] for t in types]
-    titles = [", then ".join(steps) for steps in words]
+    words = [_step_words(graph, walker, labels, step) for step in range(len(walker.moves))]
+    titles = [", then ".join(words[step][1] for step in t.steps) for t in types]
 
     parts, rows, strengths, end_counts = [], [], [], []
     for turn, chosen in enumerate(kept):
@@ -80,13 +80,13 @@ def ego(graph: Graph, options: EgoOptions, progress: Progress) -> PathSummary:
         notes=tuple(notes),
         titles=tuple(titles[chosen] for chosen in kept),
         exhibits=tuple(_exhibit(view, order, titles, columns) for view, order in orders.items()),
-        options={"label_by": labels.attribute},
+        options={} if labels.attribute == NONE else {"label_by": labels.attribute},
         arcs=links[:, :2].astype(np.int32),
         arc_item=np.arange(len(kept), dtype=np.int32).repeat([len(own) for own in rows]),
         arc_type=saved_types(graph, links[:, 2]),
         strength=np.concatenate([np.empty(0), *strengths]),
         ego=node,
-        steps=[words[chosen] for chosen in kept],
+        steps=[[words[s][0] for s in types[chosen].steps] for chosen in kept],
         backwards=[[bool(walker.moves[s] % 2) for s in types[chosen].steps] for chosen in kept],
     )
 
@@ -100,16 +100,15 @@ def _node(graph: Graph, node: str | None) -> int:
     return int(graph.index_of([node])[0])
 
 
-def _step_words(graph: Graph, walker: Walker, labels: Labels, step: int) -> str:
-    """Such as "wrote →", "← cites" or "link → liberal"."""
+def _step_words(graph: Graph, walker: Walker, labels: Labels, step: int) -> tuple[str, str]:
+    """A step's name, such as "link from liberal"; and with its arrow, as "wrote →" or "← cites"."""
     type_, backwards = divmod(int(walker.moves[step]), 2)
     name = graph.links.type_names[type_] if graph.links.type_names else "link"
-    label = "" if labels.attribute == NONE else labels.names[walker.labels[step]]
+    if labels.attribute != NONE:
+        return (f"{name} {'from' if backwards else 'to'} {labels.names[walker.labels[step]]}",) * 2
     if graph.direction == "undirected":
-        return f"{name} to {label}" if label else name
-    if backwards:
-        return f"← {name} from {label}" if label else f"← {name}"
-    return f"{name} → {label}".strip()
+        return name, name
+    return name, f"← {name}" if backwards else f"{name} →"
 
 
 def _exhibit(

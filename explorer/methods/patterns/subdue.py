@@ -91,8 +91,8 @@ def subdue(graph: Graph, options: SubdueOptions, progress: Progress) -> PatternS
     if ran_out:
         notes.append("The search reached its budget, so larger patterns may have been missed.")
     elif dropped:
-        notes.append("Overlapping instances exceeded the budget, so some may have been missed.")
-    return _summary(graph, labels, hierarchy, tuple(notes))
+        notes.append("The budget for overlaps was reached: counts may be low.")
+    return _summary(graph, labels, hierarchy, (" ".join(notes),) if notes else ())
 
 
 def _summary(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.views import words
 from explorer.views.looks import LOOKS
 from explorer.views.pictures.common import line_widths, look_of, node_glyphs
 from explorer.views.scene import Glyph, Link
@@ -48,9 +49,10 @@ def fanned_out(summary: ArcSummary, glyph: Glyph) -> tuple[list[Glyph], list[Lin
     links = {}
     names, widths = summary.type_names(drawn + rows.start), line_widths(strength[drawn], 3)
     for at, name, width in zip(drawn, names, widths, strict=True):
-        source, target = (members[end].id for end in arcs[at])
-        tooltip = f"{name or 'link'}\n{measure} {strength[at]:.3g}"
-        links[source, target] = Link(source, target, style, width, tooltip, summary.has_direction)
+        source, target = (members[end] for end in arcs[at])
+        ends = (" → " if summary.has_direction else " – ").join([source.label, target.label])
+        tooltip = "\n".join(filter(None, [ends, name, f"{measure} {words.number(strength[at])}"]))
+        links[source.id, target.id] = Link(source.id, target.id, style, width, tooltip)
     label = f"and {len(every) - len(nodes):,} more" if len(nodes) < len(every) else glyph.label
     return [replace(glyph, opened=True, label=label), *members.values()], list(links.values())
 

@@ -19,7 +19,7 @@ from explorer.views.scene import Glyph, Link, Scene
 if TYPE_CHECKING:
     from explorer.summaries.arcs import PatternSummary
 
-RADIUS = 125.0
+RADIUS = 95.0
 MOST_INSTANCES = 9
 MOST_NODES = 120
 Drawing = tuple[list[Glyph], list[Link]]
@@ -44,7 +44,10 @@ def pattern_scene(summary: PatternSummary, framing: Framing) -> Scene:
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)}. Open one to see its "
         "instances."
     )
-    return Scene(place_labels(glyphs), [], caption)
+    key = [
+        (c, words.shorten(label)) for label, c in _colours(summary).items() if c in CATEGORY_COLOURS
+    ]
+    return Scene(place_labels(glyphs), [], caption, key)
 
 
 def filled(scene: Scene, summary: PatternSummary, opened: Collection[int]) -> Scene:
@@ -65,7 +68,7 @@ def diagram(summary: PatternSummary, circle: Glyph) -> Drawing:
     assert item is not None
     labels, nested = summary.node_labels[item], summary.nested[item]
     pairs = [(a, b) for a, b, _ in summary.pattern_links[item]]
-    spots = complex(circle.x, circle.y) + 0.74 * circle.radius * _spots(len(labels), pairs)
+    spots = complex(circle.x, circle.y) + 0.8 * circle.radius * _spots(len(labels), pairs)
     widths = [1 if inner < 0 else summary.instances(inner).shape[1] for inner in nested]
     examples = summary.instances(item)[0, np.cumsum(widths) - widths]
     colours, glyphs = _colours(summary), []
