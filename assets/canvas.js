@@ -89,6 +89,14 @@ function styleByZoom(cy) {
       width: (link) => link.data("width") / Math.max(cy.zoom(), 1),
       "line-dash-pattern": () => [5 / cy.zoom(), 4 / cy.zoom()],
     })
+    .selector("edge[label]")
+    .style({
+      label: "data(label)",
+      "font-size": () => (0.9 * FONT_SIZE * textScale()) / cy.zoom(),
+      "text-outline-width": pixels(2),
+      "text-outline-color": () => colours["--canvas"],
+      color: () => colours["--text"],
+    })
     .selector("node.chosen, node.lit")
     .style({ "border-width": pixels(2.5), "z-index": 4 })
     .selector("node.opened")

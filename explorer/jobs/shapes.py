@@ -38,7 +38,8 @@ class Shape(NamedTuple):
 def _structures_agree(summary: Any) -> bool:
     items = summary.items
     hubs = (items.splits - items.starts[:-1])[items.kinds == Kind.STAR]
-    return bool((items.sizes >= 2).all() and (hubs == 1).all())
+    sourced = len(summary.sources) in (0, len(items))
+    return bool((items.sizes >= 2).all() and (hubs == 1).all() and sourced)
 
 
 def _motifs_agree(summary: Any) -> bool:
@@ -60,6 +61,8 @@ def _supernodes_agree(summary: Any) -> bool:
         and np.array_equal(summary.group[items.members], items.owners)
         and np.array_equal(found.blocks, summary.blocks)
         and all((pairs[:, 0] < pairs[:, 1]).all() for pairs in (summary.added, summary.removed))
+        and summary.values.keys() <= summary.graph.attributes.keys()
+        and all(len(own) == len(items) for own in summary.values.values())
         # Decoding lists every pair under a superedge, so none may be mostly empty.
         and (
             summary.reconstruction != "lossless"
@@ -74,6 +77,14 @@ _CHOSEN_ARCS = {
     "arc_item": Array(np.int32, ("arcs",), "items"),
     "arc_type": Array(np.int32, ("arcs",)),
     "strength": Array(np.float64, ("arcs",)),
+}
+_BLOCKS = {
+    "group": Array(np.int32, ("nodes",), "items"),
+    "blocks": Array(np.int64, ("blocks", 3)),
+    "kept": Array(np.bool_, ("blocks",)),
+    "added": Array(np.int32, ("added", 2), "nodes"),
+    "removed": Array(np.int32, ("removed", 2), "nodes"),
+    "merges": Array(np.int32, ("merges", 2), "nodes"),
 }
 
 SHAPES = {
@@ -93,14 +104,20 @@ SHAPES = {
     "supernodes": Shape(
         "explorer.summaries.supernodes:SupernodeSummary",
         {Kind.SUPERNODE: 1},
-        {
-            "group": Array(np.int32, ("nodes",), "items"),
-            "blocks": Array(np.int64, ("blocks", 3)),
-            "kept": Array(np.bool_, ("blocks",)),
-            "added": Array(np.int32, ("added", 2), "nodes"),
-            "removed": Array(np.int32, ("removed", 2), "nodes"),
-            "merges": Array(np.int32, ("merges", 2), "nodes"),
-        },
+        _BLOCKS,
+        _supernodes_agree,
+    ),
+    "kinds": Shape(
+        "explorer.summaries.kinds:KindSummary",
+        {Kind.SUPERNODE: 1},
+        _BLOCKS | {"relation_rows": Array(np.int64, ("relations", 5))},
+        lambda summary: _supernodes_agree(summary) and summary.is_sound(),
+    ),
+    "regions": Shape(
+        "explorer.summaries.regions:RegionSummary",
+        dict.fromkeys((Kind.CLIQUE, Kind.NEAR_CLIQUE, Kind.TREE, Kind.SPARSE), 1)
+        | dict.fromkeys((Kind.STAR, Kind.BIPARTITE, Kind.NEAR_BIPARTITE), 2),
+        _BLOCKS,
         _supernodes_agree,
     ),
     "added": Shape(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -13,6 +14,13 @@ from explorer.options import Options
 
 class MethodOptions(Options):
     seed: int = Field(0, ge=0, lt=2**32, title="Seed", description="Fixes the random choices.")
+
+    @classmethod
+    def next_steps(
+        cls, values: Mapping[str, Any], metrics: Mapping[str, float]
+    ) -> dict[str, dict[str, Any] | None]:
+        """Buttons that lead on from a summary: the options that each changes, or None if idle."""
+        return {}
 
 
 class SearchOptions(MethodOptions):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
 
@@ -40,11 +40,13 @@ class StructureSummary(Summary):
 
     edge_owner: np.ndarray
     """For each of `graph.edges`, the first structure that explains it, or -1."""
+    sources: tuple[str, ...] = ()
+    """The clustering that each structure came from, if the method pooled several."""
 
     @classmethod
     def of(cls, graph: Graph, items: Items, progress: Progress = silent) -> Self:
         """Score these structures, coded in this order."""
-        ledger = replay(graph, items, -np.inf, progress)
+        ledger = replay(graph, as_scored(items), -np.inf, progress)
         entries, states = ledger.accounts.entries, ledger.cells.states
         edge_owner = states["owner"][states["is_edge"] == 1]
         explained = np.bincount(edge_owner + 1, minlength=len(items) + 1)
@@ -78,7 +80,7 @@ class StructureSummary(Summary):
 
     def headlines(self) -> list[Headline]:
         metrics, count = self.metrics, len(self.items)
-        return [
+        headlines = [
             Headline(
                 _percent(metrics["vog_ratio"]),
                 "of the bits",
@@ -99,6 +101,16 @@ class StructureSummary(Summary):
                 "structures' perfect shapes would join are not edges.",
             ),
         ]
+        if "condense_ratio" in metrics:
+            meaning = (
+                f"{metrics['overlapping_edges']:,.0f} edges lie in several structures, which "
+                f"adds a penalty of {metrics['overlap_bits']:,.0f} bits. Coding hyperbolic "
+                f"communities as such saves {metrics['hyperbolic_bits_saved']:,.0f}."
+            )
+            headlines.append(
+                Headline(_percent(metrics["condense_ratio"]), "with overlaps priced", meaning)
+            )
+        return headlines
 
     def verdict(self) -> str | None:
         n, m = self.graph.node_count, self.graph.edge_count
@@ -128,12 +140,26 @@ class StructureSummary(Summary):
     def shape_fields(self) -> dict[str, Any]:
         names = [kind.key for kind in Kind]
         fields = {
-            "type": [names[kind] for kind in self.items.kinds.tolist()],
+            "type": [names[kind] for kind in as_scored(self.items).kinds.tolist()],
             "parts": self.items.id_parts(self.graph),
             **{column.key: self.columns[column.key].tolist() for column in self.COLUMNS},
         }
+        if self.sources:
+            fields["source"] = list(self.sources)
         rows = zip(*fields.values(), strict=True)
-        return {"structures": [dict(zip(fields, row, strict=True)) for row in rows]}
+        structures = [dict(zip(fields, row, strict=True)) for row in rows]
+        if "theta" in self.columns:
+            for item in np.flatnonzero(self.items.kinds == Kind.HYPERBOLIC):
+                structures[item]["hyperbolic"] = {"theta": int(self.columns["theta"][item])}
+        return {"structures": structures}
+
+
+def as_scored(items: Items) -> Items:
+    """VoG's code has six kinds. To it, a hyperbolic community is a near-clique."""
+    is_curved = items.kinds == Kind.HYPERBOLIC
+    if not is_curved.any():
+        return items
+    return replace(items, kinds=np.where(is_curved, np.uint8(Kind.NEAR_CLIQUE), items.kinds))
 
 
 def replay(graph: Graph, items: Items, least_saving: float, progress: Progress) -> Ledger:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from itertools import chain
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from explorer.summaries.items import Items, Kind
 from explorer.summaries.partition import NO_PAIRS, Partition, Stored, members_by_group, ratio
 
 Reconstruction = Literal["lossless", "uniform", "degree"]
+Value = str | float | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -58,6 +60,8 @@ class SupernodeSummary(Summary):
     """The corrections of a lossless summary, as rows (u, v) with u < v."""
     merges: np.ndarray
     """Node pairs, in the order that their groups were merged. Empty if nodes were also moved."""
+    values: dict[str, list[Value]] = field(default_factory=dict)
+    """For each attribute that the method went by, each supernode's value. None is missing."""
 
     @classmethod
     def of(
@@ -68,13 +72,15 @@ class SupernodeSummary(Summary):
         *,
         store: Callable[[Partition], Stored] | None = None,
         merges: np.ndarray = NO_PAIRS,
+        rank_by: Callable[[Partition], np.ndarray] | None = None,
         progress: Progress = silent,
         **fields: Any,
-    ) -> SupernodeSummary:
+    ) -> Self:
         """The summary that puts nodes with the same whole number in `group` together.
 
         `store` picks the superedges and corrections. Without it, a lossless summary is exact and
-        any other keeps every block. `fields` are the base's, such as `options` and `notes`.
+        any other keeps every block. `rank_by` scores the groups, in place of the cost that they
+        save. `fields` are the base's, such as `options` and `notes`.
         """
         progress(0, "Counting the edges between supernodes")
         partition = Partition.of(graph, group)
@@ -87,7 +93,8 @@ class SupernodeSummary(Summary):
             stored = Stored(np.ones(len(partition.blocks), bool))
         progress(0.5, "Ranking the supernodes")
         columns = _columns(partition, stored, reconstruction)
-        order = np.lexsort((-columns["nodes"], -columns["cost_saved"]))
+        score = columns["cost_saved"] if rank_by is None else rank_by(partition)
+        order = np.lexsort((-columns["nodes"], -score))
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
         group = rank[partition.group]
@@ -144,7 +151,7 @@ class SupernodeSummary(Summary):
     def shape_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {
             "reconstruction": self.reconstruction,
-            "supernodes": [parts[0] for parts in self.items.id_parts(self.graph)],
+            "supernodes": [list(chain(*parts)) for parts in self.items.id_parts(self.graph)],
             "superedges": self.superedges.tolist(),
         }
         if self.reconstruction == "lossless":
@@ -152,7 +159,37 @@ class SupernodeSummary(Summary):
                 "add": self._id_pairs(self.added),
                 "remove": self._id_pairs(self.removed),
             }
+        if self.values:
+            fields["attribute_values"] = self.values
+        if self.values and self.reconstruction == "lossless":
+            fields["attribute_corrections"] = self._attribute_corrections()
         return fields
+
+    def _attribute_corrections(self) -> list[list[Value]]:
+        """Rows (node, attribute, value), wherever a node's value is not its supernode's."""
+        ids, group = self.graph.ids.to_pylist(), self.group.tolist()
+        return [
+            [node, title, own]
+            for title, usual in self.values.items()
+            for node, p, own in zip(
+                ids, group, self.graph.attributes[title].to_pylist(), strict=True
+            )
+            if own != usual[p]
+        ]
+
+    def kind_title(self, item: int) -> str:
+        """A supernode's attribute values, in words."""
+        return " · ".join(_value_title(title, own[item]) for title, own in self.values.items())
+
+    def member_titles(self) -> tuple[str, ...]:
+        """For each supernode, its values and its best-linked member."""
+        items = self.items
+        by_degree = items.members[np.lexsort((-self.graph.degrees[items.members], items.owners))]
+        leaders = zip(self.graph.names_of(by_degree[items.starts[:-1]]), items.sizes, strict=True)
+        return tuple(
+            f"{self.kind_title(item)}: {name}" + f" +{size - 1:,}" * int(size > 1)
+            for item, (name, size) in enumerate(leaders)
+        )
 
     def _id_pairs(self, pairs: np.ndarray) -> list[list[str]]:
         first, second = self.graph.ids_of(pairs[:, 0]), self.graph.ids_of(pairs[:, 1])
@@ -169,16 +206,32 @@ class SupernodeSummary(Summary):
             "superedges",
             "Links between groups or within one. Each stands for all the edges there.",
         )
+        if self.values:
+            return [*_joint_headlines(self.metrics), groups]
         return [*_SCORE_HEADLINES[self.reconstruction](self.metrics), groups, superedges]
 
     def verdict(self) -> str | None:
         if self.graph.edge_count == 0:
             return "The graph has no edges, so there is nothing to summarize."
-        if self.reconstruction == "lossless" and self.metrics["lossless_ratio"] > 0.97:
+        size = self.metrics.get("joint_ratio", self.metrics["lossless_ratio"])
+        if self.reconstruction == "lossless" and size > 0.97:
             return "Hardly any nodes share their neighbours, so an exact copy is hardly smaller."
         if self.reconstruction == "uniform" and self.metrics["l1_per_edge"] > 1.9:
             return "These groups say little about which nodes are linked. More groups may help."
         return None
+
+
+def value_text(value: Value) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _value_title(attribute: str, value: Value) -> str:
+    """A word speaks for itself. A number or a yes needs its attribute's name."""
+    if value is None:
+        return f"no {attribute}"
+    text = value_text(value)
+    is_word = len(text) > 1 and text.lower() not in ("true", "false", "yes", "no")
+    return text if is_word and isinstance(value, str) else f"{attribute} {text}"
 
 
 def _pair_keys(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
@@ -246,6 +299,24 @@ def _lossless_headlines(metrics: dict[str, float]) -> list[Headline]:
         return [size, Headline(f"{metrics['wrong_pairs']:,}", "pairs wrong", meaning)]
     meaning = "Single edges to add or remove. With them, the graph is rebuilt exactly."
     return [size, Headline(f"{metrics['corrections']:,}", "corrections", meaning)]
+
+
+def _joint_headlines(metrics: dict[str, float]) -> list[Headline]:
+    return [
+        Headline(
+            f"{metrics['joint_ratio']:.0%}",
+            "of the size",
+            "Superedges, each supernode's attribute values and all corrections, as a share of the "
+            "graph's edges and its nodes' values.",
+        ),
+        _lossless_headlines(metrics)[1],
+        Headline(
+            f"{metrics['attribute_corrections']:,}",
+            "odd values",
+            "Attribute values that differ from their supernode's commonest. They are kept as "
+            "corrections, so the attributes too are rebuilt exactly.",
+        ),
+    ]
 
 
 def _uniform_headlines(metrics: dict[str, float]) -> list[Headline]:

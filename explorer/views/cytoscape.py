@@ -55,6 +55,8 @@ def _edge(link: Link) -> Json:
         "width": link.width,
         "tooltip": link.tooltip,
     }
+    if link.label:
+        data["label"] = link.label
     return {"data": data, "classes": link.style + " arrow" * link.arrow}
 
 

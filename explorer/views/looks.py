@@ -118,6 +118,8 @@ LINES = {
     "crossing": Line("Edges between", "#8892a6", dashed=True, opacity=0.7),
     "edge": Line("Edge", "#8892a6", opacity=0.4),
     "superedge": Line("Superedge", "#8892a6"),
+    "strong": Line("Strong: over half take part", "#8892a6", opacity=0.8),
+    "weak": Line("Weak: half or fewer take part", "#8892a6", dashed=True),
     "added": Line("Edges to add", "#009e73", dashed=True, opacity=0.9),
     "removed": Line("Edges to remove", "#d55e00", dashed=True, opacity=0.9),
     "route": Line("Leads to; wider carries more links", "#8892a6", opacity=0.7),

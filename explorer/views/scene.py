@@ -50,6 +50,8 @@ class Link:
     width: float = 1.0
     tooltip: str = ""
     arrow: bool = False
+    label: str = ""
+    """A few characters, written at its middle."""
 
 
 @dataclass(frozen=True)

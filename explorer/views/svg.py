@@ -12,6 +12,7 @@ from explorer.views.layout import LABEL_GAP, label_width
 from explorer.views.looks import LINES, LOOKS, fill_opacity
 from explorer.views.scene import FONT_SIZE, HEIGHT, WIDTH, Glyph, Link, Scene
 
+_HALO = 'stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke"'
 INK = "#1c2330"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -146,9 +147,11 @@ def _link(link: Link, source: Glyph, target: Glyph) -> str:
         path += f"M{left.real:.1f} {left.imag:.1f}L{tip.real:.1f} {tip.imag:.1f}"
         path += f"L{right.real:.1f} {right.imag:.1f}"
     dashes = ' stroke-dasharray="4 3"' if line.dashed else ""
+    middle = (start + end) / 2
+    label = _text(link.label, middle.real, middle.imag + 4, f'text-anchor="middle" {_HALO}')
     return (
         f'<path d="{path}" fill="none" stroke="{line.colour}" stroke-width="{link.width}" '
-        f'stroke-opacity="{line.opacity}"{dashes}/>'
+        f'stroke-opacity="{line.opacity}"{dashes}/>{label if link.label else ""}'
     )
 
 
@@ -159,5 +162,4 @@ def _label(glyph: Glyph) -> str:
         "left": ("end", -reach, 0.35 * FONT_SIZE),
         "right": ("start", reach, 0.35 * FONT_SIZE),
     }[glyph.label_side]
-    halo = 'stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke"'
-    return _text(glyph.label, glyph.x + dx, glyph.y + dy, f'text-anchor="{anchor}" {halo}')
+    return _text(glyph.label, glyph.x + dx, glyph.y + dy, f'text-anchor="{anchor}" {_HALO}')

@@ -7,6 +7,7 @@ from dataclasses import replace
 import networkx as nx
 import numba
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from explorer.errors import MissingInputError, UserError
@@ -41,7 +42,7 @@ def social():
 
 
 def equipped(graph, name):
-    """The graph with an action log, and the options with a node, for the methods that need them."""
+    """The graph with a log or attributes, and the options with a node, where they are needed."""
     method, n = METHODS[name], graph.node_count
     if method.question == Question.INFLUENCE:
         rng = np.random.default_rng(0)
@@ -49,6 +50,9 @@ def equipped(graph, name):
             rng.permutation(4 * n) % max(n, 1), rng.integers(0, 8, 4 * n), rng.random(4 * n)
         )
         graph = replace(graph, actions=log.renumbered(np.arange(n)))
+    if method.question == Question.KINDS:
+        teams = pa.array([("red", "blue", None)[node % 3] for node in range(n)], pa.string())
+        graph = replace(graph, attributes={"team": teams, "age": pa.array(np.arange(n) % 7.0)})
     return graph, {"node": "0"} if "node" in method.options.model_fields else {}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html
@@ -13,6 +13,7 @@ from explorer.app.widgets import button, form, form_state, form_values, in_brows
 from explorer.jobs.tasks import Run
 from explorer.methods.registry import METHODS, method_named
 from explorer.methods.spec import Question, SearchOptions
+from explorer.summaries.base import Summary
 
 FIRST_QUESTIONS = 3
 FIRST_OPTIONS = 2
@@ -50,7 +51,23 @@ def _group(question: Question) -> html.Div | None:
     return html.Div([html.P(question), html.Div(chips)], className="question") if chips else None
 
 
-def _form(name: str, values: Mapping[str, Any]) -> list[Any]:
+def _steps(summary: Summary) -> list[html.Div]:
+    """The buttons, such as drill down and roll up, that the method's options offer."""
+    steps = method_named(summary.method).options.next_steps(summary.options, summary.metrics)
+    values = summary.options | {"seed": summary.seed}
+    buttons = [
+        button(
+            title,
+            send="method-request",
+            value={"name": summary.method, "options": values | (change or {})},
+            disabled=change is None,
+        )
+        for title, change in steps.items()
+    ]
+    return [html.Div(html.Div(buttons), id="method-steps", className="question")] * bool(steps)
+
+
+def _form(name: str, values: Mapping[str, Any], steps: Sequence[html.Div] = ()) -> list[Any]:
     method = method_named(name)
     fields = method.options.described()
     first = [field for field in fields if field.name not in SearchOptions.model_fields][
@@ -59,6 +76,7 @@ def _form(name: str, values: Mapping[str, Any]) -> list[Any]:
     others = [field for field in fields if field not in first]
     return [
         html.P(method.purpose, className="purpose"),
+        *steps,
         *form("method", first, values),
         html.Details(
             [html.Summary("More options"), *form("method", others, values), html.P(method.credit)],
@@ -82,7 +100,8 @@ def register(app: Dash) -> None:
             name = need(request)["name"]
             return name, _form(name, need(request).get("options", {}))
         entry = site.shelf().summary_entry(need(shown))
-        return entry.method, _form(entry.method, entry.options)
+        steps = _steps(site.study(need(shown)).summary)
+        return entry.method, _form(entry.method, entry.options, steps)
 
     @app.callback(
         Input("method-request", "data"), State("shown", "data"), prevent_initial_call=True

@@ -1,3 +1,109 @@
-from explorer.methods.spec import Method
+"""The methods that group nodes by their attributes as well as by their links."""
 
-METHODS: tuple[Method, ...] = ()
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from explorer.methods.spec import Method, MethodOptions, Question
+
+_FIRST_ROLL_UP = 6
+"""The splits that are left when an exact summary, which may have thousands, is rolled up."""
+
+
+class AttributeOptions(MethodOptions):
+    attributes: str | None = Field(
+        None,
+        title="Attributes",
+        description="The node attributes to go by, with commas between them. Left open: some "
+        "that have few values.",
+    )
+
+
+class SnapOptions(AttributeOptions):
+    k: int | None = Field(
+        None,
+        ge=1,
+        title="Groups",
+        description="How many groups to make; each one more splits a group of the summary before. "
+        "Left open: as many as it takes for every link to hold for every member.",
+    )
+    edge_types: bool = Field(
+        True, title="Tell edge types apart", description="Each type of edge is a link of its own."
+    )
+
+    @classmethod
+    def next_steps(
+        cls, values: Mapping[str, Any], metrics: Mapping[str, float]
+    ) -> dict[str, dict[str, Any] | None]:
+        count, kinds = int(metrics["supernodes"]), int(metrics["kinds"])
+        fewer = count - 1 if values.get("k") else min(count - 1, kinds + _FIRST_ROLL_UP)
+        return {
+            "Roll up": {"k": fewer} if count > kinds else None,
+            "Drill down": {"k": count + 1} if metrics["delta"] else None,
+            "Kinds only": {"k": kinds} if count > kinds else None,
+        }
+
+
+class CanalOptions(SnapOptions):
+    attributes: str | None = Field(
+        None,
+        title="Attributes",
+        description="The numeric attribute to cut into classes, and any others to go by, with "
+        "commas between them. Left open: the number that linked nodes' values depend on most.",
+    )
+    classes: int = Field(
+        3, ge=2, le=20, title="Classes", description="How many ranges to cut each number into."
+    )
+    k: int | None = Field(
+        None,
+        ge=1,
+        title="Groups",
+        description="How many groups to make. Left open: the most interesting number.",
+    )
+
+
+def _method(
+    name: str, title: str, good_for: str, credit: str, options: type[MethodOptions], sample: str
+) -> Method:
+    purpose = f"{good_for}; ignores direction and weights."
+    function = f"{__name__}.{name}:summarize"
+    return Method(
+        name, title, Question.KINDS, purpose, f"after {credit}", options, function, sample
+    )
+
+
+METHODS: tuple[Method, ...] = (
+    _method(
+        "snap",
+        "SNAP",
+        "Groups nodes by their attributes, then splits the groups by whom they link to",
+        "Tian, Hankins and Patel, SIGMOD 2008",
+        SnapOptions,
+        "payments",
+    ),
+    _method(
+        "canal",
+        "CANAL",
+        "Cuts a numeric attribute where the links change, and shows how its ranges relate",
+        "Zhang, Tian and Patel, ICDE 2010",
+        CanalOptions,
+        "review-fraud",
+    ),
+    _method(
+        "agsummary",
+        "AGSUMMARY",
+        "Merges nodes that are alike in links and attributes, and keeps an exact copy of both",
+        "Wu, Zhong, Xiong and Jing, ISEEE 2014",
+        AttributeOptions,
+        "southern-women",
+    ),
+    _method(
+        "lsh",
+        "LSH sets",
+        "Keeps an exact copy of links and attributes by merging whole sets, on large graphs too",
+        "Khan, Nawaz and Lee, BDCloud 2014",
+        AttributeOptions,
+        "botnet",
+    ),
+)

@@ -1,3 +1,64 @@
-from explorer.methods.spec import Method
+"""The methods that judge ways of cutting a graph into groups by the bits that they save."""
 
-METHODS: tuple[Method, ...] = ()
+from pydantic import Field, field_validator
+
+from explorer.methods.spec import Method, MethodOptions, Question
+
+SOURCES = {
+    "slashburn": "SlashBurn",
+    "louvain": "Louvain",
+    "spectral": "Spectral",
+    "metis": "METIS",
+    "hycom": "HyCoM",
+    "bigclam": "BigCLAM",
+    "kcbc": "KCBC",
+}
+
+
+class CondenseOptions(MethodOptions):
+    sources: str = Field(
+        "all",
+        title="Clusterings",
+        description=f"Which to compare and pool: all, or some of {', '.join(SOURCES)}, "
+        "with commas between them.",
+    )
+    min_density: float = Field(
+        0.5,
+        ge=0,
+        le=1,
+        title="Least density",
+        description="The share of its perfect shape's edges that a structure must have.",
+    )
+
+    @field_validator("sources")
+    @classmethod
+    def _known(cls, text: str) -> str:
+        names = {name.strip().lower() for name in text.split(",")}
+        if not names <= {"all", *SOURCES}:
+            raise ValueError(f"it should be all, or some of {', '.join(SOURCES)}")
+        return "all" if "all" in names else ",".join(name for name in SOURCES if name in names)
+
+
+METHODS: tuple[Method, ...] = (
+    Method(
+        name="condense",
+        title="CONDENSE",
+        question=Question.CLUSTERINGS,
+        purpose="Ranks seven clusterings by how briefly they describe the graph, and keeps the "
+        "best structures of them all; it ignores direction, weights and attributes.",
+        credit="Liu, Safavi, Shah and Koutra, Social Network Analysis and Mining 2018",
+        options=CondenseOptions,
+        function=f"{__name__}.condense:summarize",
+        sample="edit-war",
+    ),
+    Method(
+        name="megs",
+        title="MEGS",
+        question=Question.PLACES,
+        purpose="Puts every node in exactly one clique, star, tree, bipartite core or sparse "
+        "group; it ignores direction, weights and attributes.",
+        credit="after Goebl, Tonch, Böhm and Plant, ICDM 2016",
+        options=MethodOptions,
+        function=f"{__name__}.megs:summarize",
+    ),
+)

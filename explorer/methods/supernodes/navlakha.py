@@ -114,23 +114,23 @@ def _check_size(graph: Graph, strategy: str) -> None:
 
 
 @inline_kernel
-def _entries(edges: int, cells: int) -> int:
+def entries(edges: int, cells: int) -> int:
     return min(edges, 1 + cells - edges)
 
 
 @inline_kernel
-def _merged_cost(state: State, u: int, v: int) -> int:
+def merged_cost(state: State, u: int, v: int) -> int:
     """`mine` holds the edges of u, and `theirs` those of v."""
     mine, theirs, sizes = state.mine, state.theirs, state.groups.size
     size, inner = sizes[u] + sizes[v], (mine.edges[u] + theirs.edges[v]) // 2 + mine.edges[v]
-    cost = _entries(inner, size * (size - 1) // 2)
+    cost = entries(inner, size * (size - 1) // 2)
     for i in range(mine.lengths[0]):
         r = mine.touched[i]
-        cost += _entries(mine.edges[r] + theirs.edges[r], size * sizes[r]) * ((r != u) & (r != v))
+        cost += entries(mine.edges[r] + theirs.edges[r], size * sizes[r]) * ((r != u) & (r != v))
     for i in range(theirs.lengths[0]):
         r = theirs.touched[i]
         only_theirs = (mine.edges[r] == 0) & (r != u) & (r != v)
-        cost += _entries(wide(theirs.edges[r]), size * sizes[r]) * only_theirs
+        cost += entries(wide(theirs.edges[r]), size * sizes[r]) * only_theirs
     return cost
 
 
@@ -142,14 +142,20 @@ def _add_neighbours(state: State, r: int) -> None:
         member = wide(state.groups.after[member])
 
 
-@borrowing_kernel
-def best_partner(state: State, u: int) -> tuple[float, int]:
-    """The largest share of their costs that u and a group within two hops save, and that group."""
+@inline_kernel
+def load_nearby(state: State, u: int) -> None:
+    """Put u's edges in `mine`, and in `nearby` those of u and of every group next to it."""
     load_edges(state.level, state.groups, state.mine, u)
     clear(state.nearby)
     _add_neighbours(state, u)
     for i in range(state.mine.lengths[0]):
         _add_neighbours(state, wide(state.mine.touched[i]))
+
+
+@borrowing_kernel
+def best_partner(state: State, u: int) -> tuple[float, int]:
+    """The largest share of their costs that u and a group within two hops save, and that group."""
+    load_nearby(state, u)
     best, partner = 0.0, u
     for i in range(state.nearby.lengths[0]):
         v = wide(state.nearby.touched[i])
@@ -157,7 +163,7 @@ def best_partner(state: State, u: int) -> tuple[float, int]:
         # The merged group costs at least the dearer one's cost less 1.
         if v != u and min(state.cost[u], state.cost[v]) + 1 > best * both:
             load_edges(state.level, state.groups, state.theirs, v)
-            saving = (both - _merged_cost(state, u, v)) / both
+            saving = (both - merged_cost(state, u, v)) / both
             if saving > best:
                 best, partner = saving, v
     return best, partner
@@ -168,7 +174,7 @@ def _charge_neighbours(state: State, row: Row, u: int, sign: int) -> None:
     sizes = state.groups.size
     for i in range(row.lengths[0]):
         r = row.touched[i]
-        state.cost[r] += sign * _entries(wide(row.edges[r]), sizes[u] * sizes[r])
+        state.cost[r] += sign * entries(wide(row.edges[r]), sizes[u] * sizes[r])
 
 
 @borrowing_kernel
@@ -177,7 +183,7 @@ def merge(state: State, u: int, v: int) -> None:
     level, groups = state.level, state.groups
     load_edges(level, groups, state.mine, u)
     load_edges(level, groups, state.theirs, v)
-    cost = _merged_cost(state, u, v)
+    cost = merged_cost(state, u, v)
     _charge_neighbours(state, state.mine, u, wide(-1))
     _charge_neighbours(state, state.theirs, v, wide(-1))
     while groups.head[v] != NONE:

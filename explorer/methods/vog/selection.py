@@ -40,7 +40,7 @@ def _coded(candidates: Items, ledger: Ledger) -> Items:
 
 
 @kernel
-def _sift_down(savings: np.ndarray, heap: np.ndarray, at: int, size: int) -> None:
+def sift_down(savings: np.ndarray, heap: np.ndarray, at: int, size: int) -> None:
     while 2 * at + 1 < size:
         child = 2 * at + 1
         if child + 1 < size and savings[child + 1] > savings[child]:
@@ -59,7 +59,7 @@ def _code_best(ledger: Ledger, heap: np.ndarray, floor: float) -> int:
     savings = np.empty(size, np.float64)
     for at in range(size - 1, -1, -1):
         savings[at] = saving(accounts, heap[at])
-        _sift_down(savings, heap, at, size)
+        sift_down(savings, heap, at, size)
     # Edges grow dearer as fewer are left, and kinds cheaper as they recur. Redoing every saving
     # is cheap for a short list, so it is done more often.
     stale_at = (0.99 if size < 5000 else 0.9) * accounts.pairs[UNCLAIMED, 1]
@@ -70,7 +70,7 @@ def _code_best(ledger: Ledger, heap: np.ndarray, floor: float) -> int:
         listed = assess(ledger, item)
         saved = saving(accounts, item)
         savings[0] = saved + _SLACK
-        _sift_down(savings, heap, top, size)
+        sift_down(savings, heap, top, size)
         if heap[0] != item:
             continue
         if saved > floor:
@@ -80,5 +80,5 @@ def _code_best(ledger: Ledger, heap: np.ndarray, floor: float) -> int:
             break  # what was just coded may have made the rest worth keeping
         size -= 1
         heap[0], savings[0] = heap[size], savings[size]
-        _sift_down(savings, heap, top, size)
+        sift_down(savings, heap, top, size)
     return size

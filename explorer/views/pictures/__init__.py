@@ -8,6 +8,7 @@ from typing import Any
 from explorer.summaries.base import Summary
 from explorer.views.pictures.common import Framing
 from explorer.views.pictures.flows import added_scene, backbone_scene, community_scene
+from explorer.views.pictures.kinds import kind_scene
 from explorer.views.pictures.paths import path_scene
 from explorer.views.pictures.patterns import pattern_scene
 from explorer.views.pictures.reduced import reduced_scene
@@ -21,6 +22,8 @@ _SCENES: dict[str, Callable[[Any, Framing], Scene]] = {
     "structures": structure_scene,
     "reduced": reduced_scene,
     "supernodes": supernode_scene,
+    "regions": supernode_scene,
+    "kinds": kind_scene,
     "added": added_scene,
     "patterns": pattern_scene,
     "paths": path_scene,

@@ -1,0 +1,111 @@
+"""AGSUMMARY: merge the pairs within two hops that lower the joint cost most."""
+
+import heapq
+
+import numpy as np
+
+from explorer.compiled import borrowing_kernel, wide
+from explorer.errors import UserError
+from explorer.graph import Graph
+from explorer.methods.attributes import AttributeOptions
+from explorer.methods.attributes.joint import (
+    Tally,
+    any_chosen,
+    count_in,
+    count_out,
+    joint_summary,
+    new_tally,
+)
+from explorer.methods.supernodes.navlakha import (
+    State,
+    entries,
+    load_nearby,
+    merge,
+    merged_cost,
+    new_state,
+)
+from explorer.methods.supernodes.rows import load_edges
+from explorer.progress import Progress, stage
+from explorer.summaries.supernodes import SupernodeSummary
+
+_MOST_PATHS = 200_000_000
+
+
+def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> SupernodeSummary:
+    columns, notes = any_chosen(graph, options.attributes)
+    paths = int(graph.degrees @ (graph.degrees - 1)) // 2
+    if paths > _MOST_PATHS:
+        raise UserError(
+            f"AGSUMMARY is limited to {_MOST_PATHS:,} two-step paths, and this graph has "
+            f"{paths:,}. Use the method lsh, which lowers the same cost and has no limit."
+        )
+    state, tally = new_state(graph), new_tally(columns, graph.node_count)
+    done = 0.0
+    # A merge can raise the fall of pairs next to it, so all are rated again until none falls.
+    while _merge_pairs(state, tally, stage(progress, done, done := done + (0.9 - done) * 0.6)):
+        pass
+    return joint_summary(graph, columns, state.groups.of, notes, stage(progress, 0.9, 1))
+
+
+def _merge_pairs(state: State, tally: Tally, progress: Progress) -> bool:
+    """One pass, largest fall first. Returns whether anything was merged."""
+    heap, live = [], np.flatnonzero(state.groups.size).tolist()
+    for done, u in enumerate(live):
+        progress(0.3 * done / len(live), "Rating pairs")
+        if fall := best_merge(state, tally, u)[0]:
+            heap.append((-fall, u))
+    heapq.heapify(heap)
+    count = len(heap)
+    while heap:
+        progress(1 - 0.7 * len(heap) / count, "Merging the best pairs")
+        key, u = heapq.heappop(heap)
+        fall, v, majority = best_merge(state, tally, u) if state.groups.size[u] else (0, u, 0)
+        if fall >= -key:
+            merge(state, u, v)
+            tally.majority[u] = majority
+            fall = best_merge(state, tally, u)[0]
+        if fall:
+            heapq.heappush(heap, (-fall, u))
+    return count > 0
+
+
+@borrowing_kernel
+def best_merge(state: State, tally: Tally, u: int) -> tuple[int, int, int]:
+    """The largest fall from merging u with a group within two hops; that group; their majority."""
+    groups, sizes, attributes = state.groups, state.groups.size, len(tally.most)
+    load_nearby(state, u)
+    best, partner, best_majority = 0, u, 0
+    count_in(tally, groups, u, wide(1))
+    for i in range(state.nearby.lengths[0]):
+        v = wide(state.nearby.touched[i])
+        # Two blocks that become one save at most one entry, and need a path from u to v.
+        most = state.nearby.edges[v] + (sizes[u] + sizes[v] > 2) + attributes
+        if v == u or most <= best:
+            continue
+        majority = _majority_with(tally, state, v)
+        lost = tally.majority[u] + tally.majority[v] - majority
+        if most - lost > best:
+            load_edges(state.level, groups, state.theirs, v)
+            shared = entries(wide(state.mine.edges[v]), wide(sizes[u]) * sizes[v])
+            fall = state.cost[u] + state.cost[v] - shared - merged_cost(state, u, v)
+            if fall + attributes - lost > best:
+                best, partner, best_majority = fall + attributes - lost, v, majority
+    count_out(tally, groups, u)
+    return best, partner, best_majority
+
+
+@borrowing_kernel
+def _majority_with(tally: Tally, state: State, v: int) -> int:
+    """Of the group that is counted in, together with v. The tally is left as it was."""
+    majority = 0
+    for attribute in range(len(tally.most)):
+        most = tally.most[attribute]
+        for sign in (1, -1):
+            member = wide(state.groups.head[v])
+            while member >= 0:
+                token = tally.tokens[member, attribute]
+                tally.counts[token] += sign
+                most = max(most, tally.counts[token])
+                member = wide(state.groups.after[member])
+        majority += most
+    return majority

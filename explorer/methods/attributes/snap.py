@@ -1,0 +1,163 @@
+"""SNAP and k-SNAP: split the kinds of node by the groups that their members are linked to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from explorer.errors import UserError
+from explorer.graph import Graph
+from explorer.methods.attributes import SnapOptions
+from explorer.methods.attributes.columns import Coded, chosen, kinds_of, recorded
+from explorer.methods.vog.lists import ranges
+from explorer.progress import Progress, stage
+from explorer.summaries.base import Exhibit
+from explorer.summaries.kinds import Arcs, KindSummary, Relations
+from explorer.summaries.partition import compacted
+
+_LISTED_RELATIONS = 25
+_MOST_EXPLAINED_GROUPS = 200
+
+
+def summarize(graph: Graph, options: SnapOptions, progress: Progress) -> KindSummary:
+    columns, notes = chosen(graph, options.attributes)
+    arcs, kind = Arcs.of(graph, options.edge_types), kinds_of(columns, graph.node_count)
+    group = snap(arcs, kind, stage(progress, 0, 0.3))
+    if options.k is not None and options.k <= group.max(initial=0):
+        group = k_snap(arcs, kind, options.k, stage(progress, 0.3, 0.8))
+    summary = kind_summary(graph, arcs, columns, group, stage(progress, 0.8, 1))
+    return replace(summary, notes=notes, options=recorded(columns))
+
+
+def snap(arcs: Arcs, kind: np.ndarray, progress: Progress) -> np.ndarray:
+    """The coarsest split of the kinds in which a group's members link to the same groups.
+
+    Only the neighbours of nodes whose group number changed are looked at again. They cannot stay
+    with members that were not, since only they have a neighbour under the new number.
+    """
+    n, count = len(kind), int(kind.max(initial=-1)) + 1
+    group, sizes = kind.astype(np.int64), np.bincount(kind, minlength=n)
+    starts = np.searchsorted(arcs.tail, np.arange(n + 1))
+    degrees = np.diff(starts)
+    stale = np.flatnonzero(degrees)
+    while len(stale):
+        progress(count / n, f"Splitting {count:,} groups")
+        nodes, targets = arcs.contacts(group, ranges(starts[stale], degrees[stale]))
+        marks = np.add.reduceat(_scrambled(targets), np.searchsorted(nodes, stale))
+        order = np.lexsort((marks, group[stale]))
+        stale, marks, old = stale[order], marks[order], group[stale[order]]
+        firsts = np.flatnonzero(np.append(True, (marks[1:] != marks[:-1]) | (old[1:] != old[:-1])))
+        lengths, parent = np.diff(firsts, append=len(stale)), old[firsts]
+        np.subtract.at(sizes, parent, lengths)
+        # Where no member was left alone, the largest piece keeps the number.
+        by_size = np.lexsort((-lengths, parent))
+        largest = by_size[np.diff(parent[by_size], prepend=-1) > 0]
+        is_new = np.ones(len(firsts), bool)
+        is_new[largest] = sizes[parent[largest]] > 0
+        number = np.where(is_new, count + np.cumsum(is_new) - 1, parent)
+        count += int(is_new.sum())
+        group[stale], sizes[number] = np.repeat(number, lengths), lengths
+        moved = stale[np.repeat(is_new, lengths)]
+        stale = np.unique(arcs.head[ranges(starts[moved], degrees[moved])])
+    return compacted(group)
+
+
+def _scrambled(values: np.ndarray) -> np.ndarray:
+    """SplitMix64, so that the sums over two different sets all but never agree."""
+    mixed = (values.astype(np.uint64) + 1) * 0x9E3779B97F4A7C15
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9
+    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB
+    return mixed ^ mixed >> 31
+
+
+def drill_down(arcs: Arcs, kind: np.ndarray) -> Iterator[tuple[np.ndarray, Relations]]:
+    """The kinds, and then k-SNAP's groups for each greater k, until nothing is left to split."""
+    group = kind
+    while True:
+        found = Relations.of(arcs, group)
+        yield group, found
+        worth = found.exceptions * (found.left_out > 0)
+        if not worth.any():
+            return
+        p, q, type_ = found.rows[worth.argmax(), :3]
+        linked = np.zeros(len(group), bool)
+        linked[arcs.tail[(group[arcs.head] == q) & (arcs.type == type_)]] = True
+        group = np.where((group == p) & ~linked, np.int32(len(found.sizes)), group)
+
+
+def k_snap(arcs: Arcs, kind: np.ndarray, k: int, progress: Progress) -> np.ndarray:
+    kinds, group = int(kind.max(initial=0)) + 1, kind
+    if k < kinds:
+        raise UserError(
+            f"These attributes give {kinds:,} kinds of node, so there cannot be fewer groups than "
+            f"that. Raise k to {kinds}, or choose fewer attributes."
+        )
+    for done, (group, _) in enumerate(islice(drill_down(arcs, kind), k - kinds + 1)):  # noqa: B007
+        progress(done / (k - kinds + 1), f"Splitting {kinds + done:,} groups")
+    return group
+
+
+def kind_summary(
+    graph: Graph, arcs: Arcs, columns: Sequence[Coded], group: np.ndarray, progress: Progress
+) -> KindSummary:
+    kind = kinds_of(columns, graph.node_count)
+    summary = KindSummary.of(
+        graph, group, "uniform", rank_by=lambda groups: groups.sizes, progress=progress
+    ).related(arcs, kind)
+    first = summary.items.members[summary.items.starts[:-1]]
+    values = {c.title: [c.values[code] for code in c.codes[first].tolist()] for c in columns}
+    summary = replace(summary, values=values)
+    summary = replace(summary, titles=_titles(summary, kind[first]))
+    return replace(summary, exhibits=(_strongest(summary),))
+
+
+def _titles(summary: KindSummary, kind: np.ndarray) -> tuple[str, ...]:
+    """A group's values and, if others have them too, the link or the member that sets it apart."""
+    titles, siblings = list(summary.member_titles()), np.bincount(kind)[kind]
+    for item in np.flatnonzero((siblings == 1) & (summary.items.sizes > 1)).tolist():
+        titles[item] = summary.kind_title(item)
+    count, sizes, rows = len(titles), summary.items.sizes, summary.relation_rows
+    if count > _MOST_EXPLAINED_GROUPS:
+        return tuple(titles)
+    linked = np.zeros((count, count))
+    np.maximum.at(linked, (rows[:, 0], rows[:, 1]), rows[:, 3])
+    for item in np.flatnonzero((siblings > 1) & (sizes > 1)).tolist():
+        others = (kind == kind[item]) & (np.arange(count) != item)
+        own, usual = linked[item] / sizes[item], linked[others].sum(0) / sizes[others].sum()
+        contrast = abs(own - usual) * np.isin(own, (0, 1))
+        other = int(contrast.argmax())
+        whom = "each other" if other == item else f"#{other + 1}"
+        if not own.any():
+            titles[item] = f"{summary.kind_title(item)}, with no links"
+        elif contrast[other] > 0:
+            titles[item] = (
+                f"{summary.kind_title(item)}, {'' if own[other] else 'not '}linked to {whom}"
+            )
+    return tuple(titles)
+
+
+def _strongest(summary: KindSummary) -> Exhibit:
+    found, sizes, types = summary.relations, summary.items.sizes, summary.edge_types
+    best = np.lexsort((-found.rows[:, 3:].sum(1), ~found.strong))
+    best = best[found.once[best]][:_LISTED_RELATIONS]
+    rows: list[list[str | float]] = [
+        [
+            *(f"#{item + 1} {summary.titles[item]}" for item in (p, q)),
+            *types[type_ : type_ + 1],
+            f"{there:,} of {sizes[p]:,}",
+            f"{back:,} of {sizes[q]:,}",
+            round(100 * float(share), 1),
+        ]
+        for (p, q, type_, there, back), share in zip(
+            found.rows[best].tolist(), found.participation[best], strict=True
+        )
+    ]
+    counts = ["Of the first", "Of the second", "Participation, %"]
+    return {
+        "title": "The main links between groups",
+        "caption": "How many members of each group have a neighbour in the other. Strong links "
+        "come first, and then those with most nodes.",
+        "header": ["First group", "Second group", *["Edge type"] * bool(types), *counts],
+        "rows": rows,
+    }

@@ -1,0 +1,68 @@
+"""KCBC: take the pieces of the innermost k-core, delete its edges, and repeat."""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from explorer.compiled import kernel
+from explorer.graph import Graph
+from explorer.methods.vog.lists import Rows
+from explorer.progress import Progress, silent
+
+_LEAST_CORE = 3
+_LEAST_PIECE = 0.05
+_MOST_ARCS_READ = 400_000_000
+
+
+def kcbc(graph: Graph, progress: Progress = silent) -> tuple[Rows, bool]:
+    """The node sets, and whether the budget cut the search short."""
+    rows, n = Rows(graph.indptr, graph.indices), graph.node_count
+    found: list[np.ndarray] = []
+    rounds = max(_MOST_ARCS_READ // (len(graph.indices) + 10 * n + 1), 1)
+    for _ in range(rounds):
+        progress(1 - len(rows.indices) / max(len(graph.indices), 1), "Peeling k-cores")
+        core = core_numbers(*rows)
+        if core.max(initial=0) < _LEAST_CORE:
+            return Rows.of(found), False
+        inside = core == core.max()
+        tail_inside, head_inside = rows.of_row(inside), inside[rows.indices]
+        piece = _pieces(rows.only(tail_inside == head_inside))
+        nodes = np.flatnonzero(inside)
+        nodes = nodes[np.argsort(piece[nodes], kind="stable")]
+        found += np.split(nodes, np.flatnonzero(np.diff(piece[nodes])) + 1)
+        if np.bincount(piece[~inside]).max(initial=0) <= _LEAST_PIECE * n:
+            return Rows.of(found), False
+        rows = rows.only(~(tail_inside & head_inside))
+    return Rows.of(found), True
+
+
+def _pieces(rows: Rows) -> np.ndarray:
+    n = len(rows.lengths)
+    matrix = sp.csr_array((np.ones(len(rows.indices)), rows.indices, rows.indptr), shape=(n, n))
+    return connected_components(matrix, connection="strong")[1]  # spares it a transpose
+
+
+@kernel
+def core_numbers(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """For each node, the largest k for which it is in a subgraph with all degrees at least k."""
+    n = len(indptr) - 1
+    degree, queue = np.empty(n, np.int64), np.empty(n, np.int64)
+    for v in range(n):
+        degree[v] = indptr[v + 1] - indptr[v]
+    head = tail = k = 0
+    while tail < n:
+        for v in range(n):
+            if degree[v] == k:
+                queue[tail] = v
+                tail += 1
+        while head < tail:
+            for at in range(indptr[queue[head]], indptr[queue[head] + 1]):
+                u = indices[at]
+                if degree[u] > k:
+                    degree[u] -= 1
+                    if degree[u] == k:
+                        queue[tail] = u
+                        tail += 1
+            head += 1
+        k += 1
+    return degree

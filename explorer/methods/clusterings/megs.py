@@ -1,0 +1,272 @@
+"""A search after MEGS: split, merge and move nodes while the whole matrix gets cheaper."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from explorer.compiled import kernel
+from explorer.graph import Graph
+from explorer.methods.clusterings.multilevel import louvain
+from explorer.methods.clusterings.regions import (
+    MOST_GROUPS,
+    Change,
+    Region,
+    Regions,
+    block_bits,
+    reassign,
+)
+from explorer.methods.clusterings.spectral import leading_vectors
+from explorer.methods.spec import MethodOptions
+from explorer.progress import Progress, stage
+from explorer.summaries.items import Items, Kind
+from explorer.summaries.partition import Partition, compacted, ratio
+from explorer.summaries.regions import RegionSummary
+
+_LEAST_BUDGET = 45_000_000
+"""In arcs read. Larger graphs get `_PASSES` passes over theirs."""
+_PASSES = 60
+_LEAST_SAVING = 1e-6
+
+
+def summarize(graph: Graph, options: MethodOptions, progress: Progress) -> RegionSummary:
+    rng = np.random.default_rng(options.seed)
+    regions = whole = Regions(graph, np.zeros(graph.node_count, np.int32))
+    one_group_bits = whole.bits()
+    if graph.node_count:
+        one_group_bits += _as_sparse(graph, whole.groups[0])
+    notes: tuple[str, ...] = ()
+    if graph.edge_count:
+        start = Regions(graph, _communities(graph, rng, stage(progress, 0, 0.05)))
+        regions, is_settled = _search(start, rng, stage(progress, 0.05, 0.9))
+        regions = min(whole, regions, key=Regions.bits)
+        if not is_settled:
+            notes = ("The search stopped at its budget, while it was still saving a few bits.",)
+        elif len(regions.groups) == MOST_GROUPS:
+            notes = (f"The search stopped at its limit of {MOST_GROUPS} groups.",)
+    return replace(_summary(regions, one_group_bits, stage(progress, 0.9, 1)), notes=notes)
+
+
+def _as_sparse(graph: Graph, whole: Region) -> float:
+    """What the whole graph costs more as a sparse group than in its best shape."""
+    cells = graph.node_count * (graph.node_count - 1) // 2
+    return float(np.log2(5) + block_bits(cells, graph.edge_count) - whole.bits)
+
+
+def _communities(graph: Graph, rng: np.random.Generator, progress: Progress) -> np.ndarray:
+    """The first split: Louvain's communities, with the smallest together if they are too many."""
+    community = louvain(graph, rng, progress)
+    place = np.argsort(np.argsort(-np.bincount(community, graph.degrees), kind="stable"))
+    return np.minimum(place, min(MOST_GROUPS // 2, int(graph.edge_count**0.5)))[community]
+
+
+def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> tuple[Regions, bool]:
+    """The partition, and whether nothing helps any more."""
+    budget = max(_LEAST_BUDGET, _PASSES * len(regions.graph.indices))
+    tried: set[bytes] = set()
+
+    def report(doing: str) -> bool:
+        progress(min(regions.work / budget, 1), f"{doing} {len(regions.groups):,} groups")
+        return regions.work < budget
+
+    while True:
+        before = regions.bits()
+        for g in sorted(regions.groups, key=lambda g: -regions.sizes[g]):
+            key = np.sort(regions.groups[g].nodes).tobytes()
+            if key not in tried and len(regions.groups) < MOST_GROUPS and report("Splitting"):
+                tried.add(key)
+                splits = (regions.trial([g], halves) for halves in _splits(regions, g, rng))
+                _take(regions, max(splits, key=lambda change: change.saving, default=None))
+        while _merge(regions) and report("Merging"):
+            pass
+        for _ in range(2):
+            report("Moving nodes between")
+            moved = Regions(regions.graph, _moved(regions))
+            moved.work = regions.work = regions.work + 2 * moved.work
+            if moved.bits() > regions.bits() - _LEAST_SAVING:
+                break
+            regions = moved
+        if not report("Checking") or regions.bits() > before - _LEAST_SAVING:
+            return regions, regions.work < budget
+
+
+def _take(regions: Regions, change: Change | None) -> bool:
+    if change is None or change.saving < _LEAST_SAVING:
+        return False
+    regions.apply(change)
+    return True
+
+
+def _splits(regions: Regions, g: int, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
+    """By a hub's neighbourhood, by components, by an eigenvector and by degree; each refined."""
+    graph, nodes = regions.graph, np.sort(regions.groups[g].nodes)
+    if len(nodes) < 2:
+        return
+    inside = graph.adjacency[nodes][:, nodes]
+    regions.work += 10 * inside.nnz + 20_000
+    hub, degrees = int(np.diff(inside.indptr).argmax()), graph.degrees[nodes]
+    around = np.arange(len(nodes)) == hub
+    around[inside.indices[inside.indptr[hub] : inside.indptr[hub + 1]]] = True
+    piece = connected_components(inside, connection="strong")[1]
+    cuts = [around, piece == np.bincount(piece).argmax(), degrees > degrees.mean()]
+    if inside.nnz:
+        cuts.append(leading_vectors(inside, 2, 3, rng)[:, 1] > 0)
+    seen = set()
+    for cut in cuts:
+        for mask in (cut, _refined(regions, g, nodes, cut)):
+            if mask.any() and not mask.all() and (key := (mask ^ mask[0]).tobytes()) not in seen:
+                seen.add(key)
+                yield [nodes[mask], nodes[~mask]]
+
+
+def _row_prices(
+    arcs: np.ndarray, sizes: np.ndarray, own: slice, n: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For `reassign`, from the arcs of the roles in `own` to every role."""
+    cells = np.outer(sizes[own], sizes)
+    cells[:, own] -= np.diag(sizes[own])
+    density = (arcs + 0.01) / (cells + 0.02)
+    others = np.broadcast_to(sizes, cells.shape).copy()
+    others[:, own] -= np.eye(len(others), dtype=np.int64)
+    base = np.log2(n / sizes[own]) - (others * np.log2(1 - density)).sum(1)
+    return np.ascontiguousarray(np.log2((1 - density) / density).T), base
+
+
+def _refined(regions: Regions, g: int, nodes: np.ndarray, cut: np.ndarray) -> np.ndarray:
+    """The cut after each node has twice gone to the half whose links it resembles more."""
+    graph, label = regions.graph, regions.label
+    for _ in range(2):
+        if cut.all() or not cut.any():
+            break
+        halves = nodes[~cut], nodes[cut]
+        label[nodes] = MOST_GROUPS + cut
+        sizes = np.append(regions.sizes, [len(half) for half in halves])
+        sizes[g] = 0
+        arcs = np.array([regions.edges_from(half) for half in halves])
+        prices = _row_prices(arcs, sizes, slice(MOST_GROUPS, None), graph.node_count)
+        reassign(graph.indptr, graph.indices, label, nodes, *prices, MOST_GROUPS)
+        cut = label[nodes] > MOST_GROUPS
+    label[nodes] = g
+    return cut
+
+
+def _moved(regions: Regions) -> np.ndarray:
+    """The groups after each node has gone where its row of the matrix is cheapest.
+
+    A hub and its spokes, or two sides, have rows unlike each other, so they are roles apart.
+    """
+    graph, role = regions.graph, 2 * regions.label
+    free = np.ones(graph.node_count, bool)
+    for region in regions.groups.values():
+        role[region.nodes[region.first :]] += 1
+        free[region.nodes[0]] = region.kind != Kind.STAR
+    group_of_role, role = np.unique(role) // 2, compacted(role)
+    roles = Partition.of(graph, role)
+    arcs = np.zeros((len(roles), len(roles)))
+    arcs[*roles.blocks[:, :2].T] = arcs[*roles.blocks[:, 1::-1].T] = roles.weights
+    edge_bits, base_bits = _row_prices(arcs, roles.sizes, slice(None), graph.node_count)
+    base_bits[role[~free]] = np.inf
+    nodes = np.flatnonzero(free).astype(np.int32)
+    reassign(graph.indptr, graph.indices, role, nodes, edge_bits, base_bits, 0)
+    return group_of_role[role]
+
+
+def _merge(regions: Regions) -> bool:
+    """One pass, in which each group tries the group most like it, and the one most linked to it."""
+    live = np.array(list(regions.groups))
+    if len(live) < 2:
+        return False
+    edges, sizes = regions.edges[np.ix_(live, live)], regions.sizes[live]
+    outer = _outer_savings(np.ascontiguousarray(edges), sizes)
+    own = np.array([regions.groups[g].bits for g in live])
+    inner = np.array([regions.groups[g].edges for g in live])
+    both, joint = np.add.outer(sizes, sizes), np.add.outer(inner, inner) + edges
+    naming = both * np.log2(regions.graph.node_count / both)
+    at_most = outer + np.add.outer(own, own) - naming
+    np.fill_diagonal(at_most, -np.inf)
+    as_sparse = at_most - _all_block_bits(both * (both - 1) // 2, joint)
+    # A union with a shape of its own has its edges mostly between the two, or as few as a tree.
+    may_fit = (edges > 0) & (at_most > 0) & ((2 * edges > joint) | (joint < 1.2 * both))
+    rows = np.arange(len(live))
+    pairs = {}
+    for partner, hopeful in (
+        (as_sparse.argmax(1), as_sparse > -20),
+        (np.where(may_fit, edges / np.sqrt(np.outer(sizes, sizes)), 0).argmax(1), may_fit),
+    ):
+        for p, q in zip(rows[hopeful[rows, partner]], partner[hopeful[rows, partner]], strict=True):
+            pairs[live[min(p, q)], live[max(p, q)]] = as_sparse[p, q]
+    touched: set[int] = set()
+    for pair in sorted(pairs, key=lambda pair: -pairs[pair]):
+        if touched.isdisjoint(pair):
+            nodes = np.concatenate([regions.groups[g].nodes for g in pair])
+            if _take(regions, regions.trial(pair, [nodes])):
+                touched.update(pair)
+    return bool(touched)
+
+
+@kernel
+def _all_block_bits(cells: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    bits = np.empty(cells.shape)
+    for p in range(len(cells)):
+        for q in range(len(cells)):
+            bits[p, q] = block_bits(cells[p, q], edges[p, q])
+    return bits
+
+
+@kernel
+def _outer_savings(edges: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """What merging each two groups saves on the blocks between groups."""
+    count = len(sizes)
+    now, savings = np.empty((count, count)), np.zeros((count, count))
+    for p in range(count):
+        for q in range(count):
+            now[p, q] = block_bits(sizes[p] * sizes[q], edges[p, q])
+    for p in range(count):
+        for q in range(p):
+            saving = now[p, q]
+            for r in range(count):
+                if r not in (p, q):
+                    merged = block_bits((sizes[p] + sizes[q]) * sizes[r], edges[p, r] + edges[q, r])
+                    saving += now[p, r] + now[q, r] - merged
+            savings[p, q] = savings[q, p] = saving
+    return savings
+
+
+def _summary(regions: Regions, one_group_bits: float, progress: Progress) -> RegionSummary:
+    graph, numbers = regions.graph, sorted(regions.groups)
+    scores = [
+        regions.groups[g].edges + graph.edge_count * (regions.groups[g].kind != Kind.SPARSE)
+        for g in numbers
+    ]
+    summary = RegionSummary.of(
+        graph, regions.label, "uniform", rank_by=lambda _: np.array(scores), progress=progress
+    )
+    ranked = regions.label[summary.items.members[summary.items.starts[:-1]]].tolist()
+    groups = [regions.groups[g] for g in ranked]
+    items = Items.from_parts((_kind(r), np.split(r.nodes, [r.first])) for r in groups)
+    inner = np.array([regions.groups[g].edges for g in ranked], np.int64)
+    departures = np.array([region.departures for region in groups], np.int64)
+    across = (items.splits - items.starts[:-1]) * (items.starts[1:] - items.splits)
+    drawn = (inner + across - departures) / 2
+    columns = {
+        "inner_edges": inner,
+        "outer_edges": regions.edges[ranked].sum(1),
+        "departures": departures,
+        "density": np.where(across, drawn / across.clip(1), summary.columns["density"]),
+    }
+    bits = regions.bits()
+    metrics = {
+        "megs_bits": bits,
+        "one_group_bits": one_group_bits,
+        "megs_ratio": ratio(bits, one_group_bits),
+        "shaped_share": ratio(items.sizes[items.kinds != Kind.SPARSE].sum(), graph.node_count),
+    }
+    return replace(
+        summary, items=items, columns=summary.columns | columns, metrics=metrics | summary.metrics
+    )
+
+
+def _kind(region: Region) -> int:
+    near = {Kind.CLIQUE: Kind.NEAR_CLIQUE, Kind.BIPARTITE: Kind.NEAR_BIPARTITE}
+    return near.get(Kind(region.kind), region.kind) if region.departures else region.kind

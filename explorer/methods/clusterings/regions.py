@@ -1,0 +1,266 @@
+"""MEGS's description length of a partition, and what a change to the partition would save."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.compiled import kernel
+from explorer.graph import Graph
+from explorer.summaries.codes import flags, universal
+from explorer.summaries.items import Kind
+from explorer.summaries.partition import compacted, members_by_group
+
+MOST_GROUPS = 300
+_CLIQUE, _STAR, _TREE = int(Kind.CLIQUE), int(Kind.STAR), int(Kind.TREE)
+_BIPARTITE, _SPARSE = int(Kind.BIPARTITE), int(Kind.SPARSE)
+
+
+class Region(NamedTuple):
+    """A group in its cheapest shape. The hub or the first side is `nodes[:first]`."""
+
+    nodes: np.ndarray
+    kind: int
+    first: int
+    edges: int
+    departures: int
+    bits: float
+    """For naming its members, its shape, and the pairs within it."""
+
+
+class Change(NamedTuple):
+    saving: float
+    old: Sequence[int]
+    new: list[Region]
+    rows: np.ndarray
+    """The edges from each new group to every group, and then to each new one."""
+
+
+class Regions:
+    """A partition. A group's number stays unused, with size 0, once the group is replaced."""
+
+    def __init__(self, graph: Graph, labels: np.ndarray) -> None:
+        self.graph, self.label = graph, compacted(labels)
+        self.work = 0
+        self._scratch = np.zeros(graph.node_count, np.int32)
+        starts, members = members_by_group(self.label, int(self.label.max(initial=-1)) + 1)
+        parts = np.split(members, starts[1:-1]) if len(members) else []
+        self.sizes = np.zeros(MOST_GROUPS, np.int64)
+        self.sizes[: len(parts)] = np.diff(starts)
+        self.edges = np.zeros((MOST_GROUPS, MOST_GROUPS), np.int64)
+        self.groups = {g: self._shaped(nodes) for g, nodes in enumerate(parts)}
+        for g, nodes in enumerate(parts):
+            self.edges[g] = self.edges_from(nodes)[:MOST_GROUPS]
+        np.fill_diagonal(self.edges, 0)
+
+    def bits(self) -> float:
+        between = sum(self._between(self.edges[g], g) for g in self.groups) / 2
+        return universal(len(self.groups)) + between + sum(r.bits for r in self.groups.values())
+
+    def edges_from(self, nodes: np.ndarray) -> np.ndarray:
+        """To each group, with room for two that are on trial."""
+        row = np.zeros(MOST_GROUPS + 2, np.int64)
+        self.work += 1000 + _tally(self.graph.indptr, self.graph.indices, self.label, nodes, row)
+        return row
+
+    def _shaped(self, nodes: np.ndarray) -> Region:
+        graph, nodes = self.graph, nodes.copy()
+        return Region(
+            nodes, *best_shape(graph.indptr, graph.indices, self.label, nodes, self._scratch)
+        )
+
+    def _between(self, row: np.ndarray, g: int) -> float:
+        size = int(self.sizes[g])
+        return row_bits(row, self.sizes, size) - block_bits(size * size, row[g])
+
+    def trial(self, old: Sequence[int], parts: Sequence[np.ndarray]) -> Change:
+        """What it would save to put the nodes of one or two groups in one or two others."""
+        for at, nodes in enumerate(parts):
+            self.label[nodes] = MOST_GROUPS + at
+        new, rows = [self._shaped(p) for p in parts], np.array([self.edges_from(p) for p in parts])
+        others = self.sizes.copy()
+        for g in old:
+            self.label[self.groups[g].nodes], others[g] = g, 0
+        count = len(self.groups)
+        saving = universal(count) - universal(count + len(new) - len(old))
+        for g in old:
+            saving += self.groups[g].bits + row_bits(self.edges[g], others, self.sizes[g])
+        for region, row in zip(new, rows, strict=True):
+            saving -= region.bits + row_bits(row, others, len(region.nodes))
+        if len(old) == 2:
+            saving += block_bits(self.sizes[old[0]] * self.sizes[old[1]], self.edges[*old])
+        if len(new) == 2:
+            saving -= block_bits(len(parts[0]) * len(parts[1]), rows[0, -1])
+        return Change(saving, old, new, rows)
+
+    def apply(self, change: Change) -> None:
+        for g in change.old:
+            del self.groups[g]
+            self.sizes[g] = self.edges[g] = self.edges[:, g] = 0
+        numbers = np.flatnonzero(self.sizes == 0)[: len(change.new)].tolist()
+        for g, region, row in zip(numbers, change.new, change.rows, strict=True):
+            self.groups[g], self.sizes[g], self.label[region.nodes] = region, len(region.nodes), g
+            self.edges[g] = self.edges[:, g] = row[:MOST_GROUPS]
+        if len(numbers) == 2:
+            self.edges[numbers, numbers[::-1]] = change.rows[0, -1]
+
+
+@kernel
+def block_bits(cells: int, marked: int) -> float:
+    return math.log2(cells + 1) + flags(cells, marked)
+
+
+@kernel
+def row_bits(edges: np.ndarray, sizes: np.ndarray, size: int) -> float:
+    """Of the blocks between a group of this size and groups of those sizes."""
+    bits = 0.0
+    for g in range(len(sizes)):
+        bits += block_bits(size * sizes[g], edges[g]) if sizes[g] else 0.0
+    return bits
+
+
+@kernel
+def _tally(
+    indptr: np.ndarray, indices: np.ndarray, label: np.ndarray, nodes: np.ndarray, row: np.ndarray
+) -> int:
+    arcs = 0
+    for u in nodes:
+        arcs += indptr[u + 1] - indptr[u]
+        for at in range(indptr[u], indptr[u + 1]):
+            row[label[indices[at]]] += 1
+    return arcs
+
+
+@kernel
+def _forest_edges(
+    indptr: np.ndarray, indices: np.ndarray, label: np.ndarray, nodes: np.ndarray, root: np.ndarray
+) -> int:
+    """The edges of a spanning forest of the group."""
+    for u in nodes:
+        root[u] = u
+    joined = 0
+    for u in nodes:
+        for at in range(indptr[u], indptr[u + 1]):
+            a, b = u, indices[at]
+            if label[b] == label[u]:
+                while root[a] != a:
+                    root[a] = root[root[a]]
+                    a = root[a]
+                while root[b] != b:
+                    root[b] = root[root[b]]
+                    b = root[b]
+                joined += a != b
+                root[a] = b
+    return joined
+
+
+@kernel
+def _two_sides(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    label: np.ndarray,
+    nodes: np.ndarray,
+    side: np.ndarray,
+    hub: int,
+) -> tuple[int, int]:
+    """Set the hub's neighbours against the rest, then let each node take the side that fits it.
+
+    Returns the nodes on the hub's side, which is 0, and the edges across.
+    """
+    size, far, across = len(nodes), 0, 0
+    for u in nodes:
+        side[u] = 0
+    for at in range(indptr[hub], indptr[hub + 1]):
+        side[indices[at]] = 1
+        far += label[indices[at]] == label[hub]
+    for turn in range(3):
+        across = 0
+        for u in nodes:
+            to_far = to_near = 0
+            for at in range(indptr[u], indptr[u + 1]):
+                if label[indices[at]] == label[u]:
+                    to_far += side[indices[at]]
+                    to_near += 1 - side[indices[at]]
+            if turn < 2:
+                far -= side[u]
+                side[u] = (size - 1 - far) - to_near + to_far < far - to_far + to_near
+                far += side[u]
+            across += side[u] * to_near
+    return size - far, across
+
+
+@kernel
+def best_shape(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    label: np.ndarray,
+    nodes: np.ndarray,
+    scratch: np.ndarray,
+) -> tuple[int, int, int, int, float]:
+    """A `Region`'s other fields, for the nodes of one label. Puts its first part first."""
+    size, arcs, top, hub = len(nodes), 0, -1, 0
+    for place in range(size):
+        u, degree = nodes[place], 0
+        for at in range(indptr[u], indptr[u + 1]):
+            degree += label[indices[at]] == label[u]
+        arcs += degree
+        if degree > top:
+            top, hub = degree, place
+    nodes[0], nodes[hub] = nodes[hub], nodes[0]
+    edges, cells = arcs // 2, size * (size - 1) // 2
+    kind, departures = (_CLIQUE, cells - edges) if 2 * edges > cells else (_SPARSE, edges)
+    first, bits = size, flags(cells, departures)
+    for shape in (_STAR, _TREE, _BIPARTITE):
+        part, drawn, ideal, roles = 1, top, size - 1, math.log2(size)
+        if shape == _TREE:
+            if edges > 2 * size:
+                continue
+            part, roles = size, (size - 1) * math.log2(size)
+            drawn = _forest_edges(indptr, indices, label, nodes, scratch)
+        elif shape == _BIPARTITE:
+            if 4 * top < size:
+                continue
+            part, drawn = _two_sides(indptr, indices, label, nodes, scratch, np.int64(nodes[0]))
+            ideal, roles = part * (size - part), size
+        wrong = (edges - drawn) + (ideal - drawn)
+        if wrong < min(edges, cells - edges) and roles + flags(cells, wrong) < bits:
+            kind, first, departures, bits = shape, part, wrong, roles + flags(cells, wrong)
+    if kind == _BIPARTITE:
+        near = 0
+        for place in range(size):
+            if scratch[nodes[place]] == 0:
+                nodes[near], nodes[place] = nodes[place], nodes[near]
+                near += 1
+    bits += size * math.log2(len(label) / size) + math.log2(5) + math.log2(cells + 1)
+    return kind, first, edges, departures, bits
+
+
+@kernel
+def reassign(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    role: np.ndarray,
+    nodes: np.ndarray,
+    edge_bits: np.ndarray,
+    base_bits: np.ndarray,
+    first: int,
+) -> None:
+    """Give each of the nodes the role, of those from `first` on, in which its row is cheapest.
+
+    In role first + i it costs `base_bits[i]`, and `edge_bits[r, i]` for each neighbour in role r.
+    """
+    bits = np.empty(len(base_bits))
+    for u in nodes:
+        for i in range(len(bits)):
+            bits[i] = base_bits[i]
+        for at in range(indptr[u], indptr[u + 1]):
+            r = role[indices[at]]
+            for i in range(len(bits)):
+                bits[i] += edge_bits[r, i]
+        best = role[u] - first
+        for i in range(len(bits)):
+            best = i if bits[i] < bits[best] else best
+        role[u] = first + best

@@ -1,0 +1,123 @@
+"""STEP: always add the candidate that lowers VoG's bits plus the overlap penalty most."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.compiled import kernel, wide
+from explorer.graph import Graph
+from explorer.methods.vog.selection import sift_down
+from explorer.progress import Progress, silent
+from explorer.summaries.codes import flags, universal
+from explorer.summaries.items import Items
+from explorer.summaries.ledger import Ledger, assess, code, open_ledger, saving
+from explorer.summaries.structure_codes import BIPARTITE
+from explorer.summaries.structures import as_scored
+
+_OFFER = np.dtype(
+    [
+        ("price", np.float64),  # as a hyperbolic community, or infinite
+        # As last weighed; final once it is coded:
+        ("discount", np.float64),
+        ("penalty", np.float64),
+        ("overlaps", np.int64),
+    ]
+)
+
+
+class Overlaps(NamedTuple):
+    offers: np.ndarray
+    claims: np.ndarray
+    """How many coded structures claim each listed cell that is an edge."""
+    count: np.ndarray
+    """One number: the edges with more than one claim."""
+
+
+class Selection(NamedTuple):
+    chosen: np.ndarray
+    """The candidates, in the order that they were taken."""
+    discounts: np.ndarray
+    """The bits that each saves by being coded as hyperbolic."""
+    penalties: np.ndarray
+    """What each adds to the overlap penalty."""
+    overlapping_edges: int
+    vog_bits: float
+
+    @property
+    def bits(self) -> float:
+        return float(self.vog_bits + self.penalties.sum() - self.discounts.sum())
+
+
+def step(
+    graph: Graph, candidates: Items, prices: np.ndarray, progress: Progress = silent
+) -> Selection:
+    """`prices` has the bits of the hyperbolic candidates, and is infinite for the others."""
+    ledger = open_ledger(graph, as_scored(candidates))
+    offers = np.zeros(len(candidates), _OFFER)
+    offers["price"] = prices
+    overlaps = Overlaps(offers, np.zeros(len(ledger.cells.states), np.int32), np.zeros(1, np.int64))
+    waiting = np.arange(len(candidates))
+    while len(waiting):
+        progress(1 - len(waiting) / len(candidates), "Choosing structures")
+        waiting = waiting[: _take_best(ledger, overlaps, waiting)]
+    ranks = ledger.accounts.entries["rank"]
+    chosen = np.argsort(ranks)[np.count_nonzero(ranks < 0) :]
+    taken, bits = offers[chosen], float(ledger.accounts.bits.sum())
+    return Selection(chosen, taken["discount"], taken["penalty"], int(overlaps.count[0]), bits)
+
+
+@kernel
+def marking_bits(node_count: int, overlaps: int) -> float:
+    """To say which pairs are the edges that several structures claim."""
+    cells = node_count * (node_count - 1) // 2
+    return math.log2(overlaps) + flags(cells, overlaps) if overlaps else 0.0
+
+
+@kernel
+def _weigh(ledger: Ledger, overlaps: Overlaps, item: int) -> tuple[float, np.ndarray]:
+    """The fall in the total if this candidate came next, and its listed cells."""
+    listed = assess(ledger, item)
+    entry, offer, states = ledger.accounts.entries[item], overlaps.offers[item], ledger.cells.states
+    offer.overlaps, offer.penalty = overlaps.count[0], 0.0
+    for found in listed:
+        claims = wide(overlaps.claims[found >> 1])
+        if claims and states[found >> 1].is_edge and (found & 1 or entry.kind < BIPARTITE):
+            offer.overlaps += claims == 1
+            offer.penalty += universal(claims) - universal(claims - 1)
+    n = len(ledger.cells.places)
+    offer.penalty += marking_bits(n, offer.overlaps) - marking_bits(n, overlaps.count[0])
+    offer.discount = max(entry.own_bits - offer.price, 0.0)
+    saved = saving(ledger.accounts, item)
+    # A hyperbolic community must help as a near-clique too, so that both totals always fall.
+    return (saved + offer.discount - offer.penalty if saved > 0 else saved), listed
+
+
+@kernel
+def _take_best(ledger: Ledger, overlaps: Overlaps, heap: np.ndarray) -> int:
+    """Take the best of `heap` until their savings are stale. Returns how many are still in it."""
+    savings, size, top = np.empty(len(heap)), wide(0), wide(0)
+    for item in heap:
+        savings[size], heap[size] = _weigh(ledger, overlaps, item)[0], item
+        size += savings[size] > 0
+    for at in range(size - 1, -1, -1):
+        sift_down(savings, heap, at, size)
+    room = 1 + ledger.accounts.coded[-1] // 4
+    while size and room:
+        item = heap[0]
+        saved, listed = _weigh(ledger, overlaps, item)
+        savings[0] = saved + 0.01  # so that equals are not all weighed each time
+        sift_down(savings, heap, top, size)
+        if heap[0] != item:
+            continue
+        if saved > 0:
+            code(ledger, item, listed)
+            overlaps.count[0] = overlaps.offers[item].overlaps
+            for found in listed:
+                if found & 1 or ledger.accounts.entries[item].kind < BIPARTITE:
+                    overlaps.claims[found >> 1] += 1
+            room -= 1
+        size -= 1
+        heap[0], savings[0] = heap[size], savings[size]
+        sift_down(savings, heap, top, size)
+    return size
