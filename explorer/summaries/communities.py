@@ -19,7 +19,9 @@ class CommunitySummary(DirectedSummary):
     NOUN = "group"
     COLUMNS = (
         Column("nodes", "Nodes", "The members of the community."),
-        Column("within", "Within", "The chance that an action crosses a link inside it.", "share"),
+        Column(
+            "within", "Within", "The chance that an action crosses a link inside it.", "decimal"
+        ),
         Column("caused", "Caused", "The actions, anywhere, that are credited to its members."),
     )
 

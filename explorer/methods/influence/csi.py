@@ -140,7 +140,7 @@ def _communities(
         items=items,
         columns={
             "nodes": items.sizes,
-            "within": influence.diagonal().copy(),
+            "within": influence.diagonal().round(4),
             "caused": caused.sum(axis=1),
         },
         metrics={},

@@ -1,35 +1,32 @@
-"""An opened item whose arcs spread from one node: that node in the middle, and rings around it."""
+"""An opened item whose arcs spread from one node: that node in the middle, and a ring each step."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.summaries.arcs import ArcSummary, PathSummary
 from explorer.views import words
 from explorer.views.looks import LOOKS
 from explorer.views.pictures.common import line_widths, look_of, node_glyphs
 from explorer.views.scene import Glyph, Link
 
-if TYPE_CHECKING:
-    from explorer.summaries.arcs import ArcSummary
-
 RING_LIMIT = 28
-INNER_LIMIT = 8
+INNER_LIMIT = 7
 
 
 def fanned_out(summary: ArcSummary, glyph: Glyph) -> tuple[list[Glyph], list[Link]]:
-    """The open glyph, then the members along its strongest arcs; and the arcs among them."""
+    """The open glyph, then the members along its strongest arcs; and those arcs."""
     item = glyph.item
     assert item is not None
-    every, rows = summary.items.nodes(item), summary.rows_of(item)
-    arcs, strength = summary.arcs[rows], summary.strength[rows]
-    rings = _rings(arcs[np.argsort(-strength, kind="stable")], int(every[0]))
-    nodes = np.concatenate(rings)
-    turns = np.concatenate([(np.arange(len(ring)) + 0.5) / len(ring) for ring in rings])
-    reach = np.linspace(0, 0.7, len(rings)).repeat([len(ring) for ring in rings])
-    spots = glyph.radius * reach * np.exp(2j * np.pi * (turns - 0.25))
+    every, rings = summary.items.nodes(item), _rings(summary, item)
+    rows, nodes = np.concatenate(rings).T
+    nodes = np.append(every[0], nodes)
+    spots = [0j]
+    for step, ring in enumerate(rings, 1):
+        turns = (np.arange(len(ring)) + 0.5) / len(ring) - 0.25
+        spots += list(0.7 * glyph.radius * step / len(rings) * np.exp(2j * np.pi * turns))
     dots = node_glyphs(summary.graph, nodes, glyph.radius * min(0.06, 1.3 / len(nodes)))
     members = {
         dot.node: replace(
@@ -39,37 +36,44 @@ def fanned_out(summary: ArcSummary, glyph: Glyph) -> tuple[list[Glyph], list[Lin
             x=glyph.x + float(spot.real),
             y=glyph.y + float(spot.imag),
             label_side="below" if abs(spot.real) < 0.01 else "left" if spot.real < 0 else "right",
-            colour=LOOKS["ego" if not spot else look_of(summary, item)].colour,
+            colour=LOOKS[look_of(summary, item) if spot else "ego"].colour,
         )
         for dot, spot in zip(dots, spots, strict=True)
     }
-    drawn = np.flatnonzero(np.isin(arcs, nodes).all(1))
-    is_chance = summary.SHAPE == "backbone"
-    style, measure = ("influence", "probability") if is_chance else ("step", "paths:")
-    links = {}
-    names, widths = summary.type_names(drawn + rows.start), line_widths(strength[drawn], 3)
-    for at, name, width in zip(drawn, names, widths, strict=True):
-        source, target = (members[end] for end in arcs[at])
-        ends = (" → " if summary.has_direction else " – ").join([source.label, target.label])
-        tooltip = "\n".join(filter(None, [ends, name, f"{measure} {words.number(strength[at])}"]))
-        links[source.id, target.id] = Link(source.id, target.id, style, width, tooltip)
+    is_path, strength = isinstance(summary, PathSummary), summary.strength[rows]
+    style, measure = ("step", "paths:") if is_path else ("influence", "probability")
+    links = []
+    facts = summary.arcs[rows], summary.type_names(rows), strength, line_widths(strength**2, 4)
+    for (u, v), name, value, width in zip(*facts, strict=True):
+        ends = (" → " if summary.has_direction else " – ").join(members[n].label for n in (u, v))
+        tooltip = "\n".join(filter(None, [ends, name, f"{measure} {words.number(value)}"]))
+        links.append(Link(members[u].id, members[v].id, style, width, tooltip))
     label = f"and {len(every) - len(nodes):,} more" if len(nodes) < len(every) else glyph.label
-    return [replace(glyph, opened=True, label=label), *members.values()], list(links.values())
+    return [replace(glyph, opened=True, label=label), *members.values()], links
 
 
-def _rings(arcs: np.ndarray, root: int) -> list[np.ndarray]:
-    """Nodes by their distance from the root. A ring is in the order of its nodes' parents."""
-    steps = np.stack([arcs, arcs[:, ::-1]], axis=1).reshape(-1, 2)
-    rings = [np.array([root])]
-    while True:
-        steps = steps[~np.isin(steps[:, 1], rings[-1])]
-        onward = steps[np.isin(steps[:, 0], rings[-1])]
-        onward = onward[np.sort(np.unique(onward[:, 1], return_index=True)[1])]
-        if not len(onward):
-            return rings
-        is_inner = (np.isin(steps[:, 0], onward[:, 1]) & ~np.isin(steps[:, 1], onward[:, 1])).any()
-        onward = onward[: INNER_LIMIT if is_inner else RING_LIMIT]
-        parent = (onward[:, :1] == rings[-1]).argmax(axis=1)
-        rings.append(onward[np.argsort(parent, kind="stable"), 1])
-        if not is_inner:
-            return rings
+def _rings(summary: ArcSummary, item: int) -> list[np.ndarray]:
+    """A tree. For each step, rows (arc, the new node that it reaches), in the order of parents."""
+    own = summary.rows_of(item)
+    rows = own.start + np.argsort(-summary.strength[own], kind="stable")
+    forwards = np.column_stack([summary.arcs[rows], rows])
+    backwards = forwards[:, [1, 0, 2]]
+    either = np.stack([forwards, backwards], axis=1).reshape(-1, 3)
+    ways = summary.backwards[item] if isinstance(summary, PathSummary) else [False]
+    seen = parents = summary.items.nodes(item)[:1]
+    rings = []
+    for step, back in enumerate(ways, 1):
+        arcs = either if not summary.has_direction else backwards if back else forwards
+        arcs = arcs[np.isin(arcs[:, 0], parents) & ~np.isin(arcs[:, 1], seen)]
+        limit = RING_LIMIT if step == len(ways) else INNER_LIMIT
+        ring: dict[int, tuple[int, int]] = {}
+        for parent in parents.tolist():  # each gets an equal share of the ring
+            new = arcs[(arcs[:, 0] == parent) & ~np.isin(arcs[:, 1], list(ring))]
+            for _, node, row in new[: limit // len(parents)].tolist():
+                ring.setdefault(node, (row, node))
+        if not ring:
+            break
+        rings.append(np.array(list(ring.values())))
+        parents = rings[-1][:, 1]
+        seen = np.append(seen, parents)
+    return rings or [np.empty((0, 2), np.int64)]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from explorer.summaries.communities import CommunitySummary
 
 ARROWS_EACH = 3
-ALL_ARROWS_UP_TO = 60
+ALL_ARROWS_UP_TO = 20
 
 
 def added_scene(summary: AddedNodeSummary, framing: Framing) -> Scene:
@@ -102,6 +102,9 @@ def community_scene(summary: CommunitySummary, framing: Framing) -> Scene:
         replace(a, tooltip=f"{a.tooltip}\n{words.counted(n, 'link')}, {words.percent(d)} dense")
         for a, n, d in facts
     ]
+    if len(links) <= ALL_ARROWS_UP_TO:
+        chances = zip(links, summary.influence[*ends], strict=True)
+        links = [replace(link, label=f"{chance:.2g}") for link, chance in chances]
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)} and "
         f"{shown_of(len(links), int(flows.sum()), 'flow')}.{_scale(summary.influence[*ends])}"

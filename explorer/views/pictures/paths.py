@@ -10,7 +10,7 @@ import numpy as np
 from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
 from explorer.views.pictures.common import Framing, item_glyph, line_widths, node_glyphs, shown_of
-from explorer.views.scene import Glyph, Link, Scene, node_id
+from explorer.views.scene import Glyph, Link, Scene
 
 if TYPE_CHECKING:
     from explorer.summaries.arcs import PathSummary
@@ -29,7 +29,7 @@ def path_scene(summary: PathSummary, framing: Framing) -> Scene:
         tree[routes[item]] = replace(item_glyph(summary, item, radius), label=label)
 
     links: dict[tuple[str, ...], Link] = {}
-    examples: dict[int, None] = {}
+    examples: list[Glyph] = []
     each = min(EXAMPLES // max(len(shown), 1), 4)
     for (item, route), width in zip(routes.items(), line_widths(paths[shown], 4), strict=True):
         for at, (step, backwards) in enumerate(route):
@@ -38,10 +38,11 @@ def path_scene(summary: PathSummary, framing: Framing) -> Scene:
             if ends not in links or links[ends].width < width:
                 source, target = reversed(ends) if backwards else ends
                 links[ends] = Link(source, target, "step", width, step, summary.has_direction)
-        for node in summary.items.parts(item)[1][: min(each, summary.columns["ends"][item])]:
-            examples[node] = None
-            links[tree[route].id, node_id(node)] = Link(tree[route].id, node_id(node), "example")
-    glyphs = [*tree.values(), *node_glyphs(graph, np.array(list(examples), int), 4.5)]
+        last, nodes = tree[route].id, summary.items.parts(item)[1]
+        for end in node_glyphs(graph, nodes[: min(each, summary.columns["ends"][item])], 4.5):
+            examples.append(replace(end, id=f"{last}-end-{end.id}"))
+            links[last, end.id] = Link(last, examples[-1].id, "example")
+    glyphs = [*tree.values(), *examples]
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), 'kept path type')}, step by step, "
         "with the paths counted. Open one for its nodes."

@@ -164,6 +164,6 @@ def _spots(count: int, pairs: list[tuple[int, int]]) -> np.ndarray:
     """A small graph's layout in the unit circle."""
     dots = [Glyph(str(at), "node", 14, "", "") for at in range(count)]
     links = [Link(str(a), str(b), "edge") for a, b in pairs]
-    spots = np.array([complex(g.x, g.y) for g in arrange(dots, links, labelled=0, evenness=0.1)])
+    spots = np.array([complex(g.x, g.y) for g in arrange(dots, links, labelled=0, evenness=0.55)])
     spots -= complex(spots.real.min() + spots.real.max(), spots.imag.min() + spots.imag.max()) / 2
     return spots / np.abs(spots).max()
