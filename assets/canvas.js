@@ -87,6 +87,7 @@ function styleByZoom(cy) {
     .selector("edge")
     .style({
       width: (link) => link.data("width") / Math.max(cy.zoom(), 1),
+      "arrow-scale": () => 1.2 / Math.max(cy.zoom(), 1),
       "line-dash-pattern": () => [5 / cy.zoom(), 4 / cy.zoom()],
     })
     .selector("edge[label]")
@@ -153,9 +154,11 @@ function highlight(cy, chosenId, litIds) {
 }
 
 function highlightMain() {
-  const holders = [...document.querySelectorAll("#holders [data-select]")].map((b) => b.dataset.select);
   const selection = get("selection");
-  highlight(canvases.main, selection, new Set(itemOf(selection) === null && selection ? holders : []));
+  // A node lights the items that hold it; in the original graph, an item lights its listed members.
+  const list = itemOf(selection) === null ? "#holders" : get("drawn")?.picture.original ? "#members" : null;
+  const lit = selection && list ? [...document.querySelectorAll(`${list} [data-select]`)] : [];
+  highlight(canvases.main, selection, new Set(lit.map((button) => button.dataset.select)));
 }
 
 function toggleOpen(item) {

@@ -159,8 +159,8 @@ def _compile_every_method() -> None:
     from explorer.readers.load import read
     from explorer.samples import samples
 
-    sample = samples()["karate"]
-    graph = read(sample.path, sample.read_options).graph
-    for name in list(METHODS)[1:]:  # the first is being compiled for the opening picture
+    # The first method is being compiled already, for the opening picture.
+    for method in list(METHODS.values())[1:]:
+        sample = samples()[method.sample]
         with suppress(UserError):
-            run_method(graph, name, {})
+            run_method(read(sample.path, sample.read_options).graph, method.name, {})

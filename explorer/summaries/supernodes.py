@@ -222,7 +222,9 @@ class SupernodeSummary(Summary):
 
 
 def value_text(value: Value) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.15g}" if abs(value) >= 1e5 else f"{value:.6g}"
+    return str(value)
 
 
 def _value_title(attribute: str, value: Value) -> str:

@@ -61,7 +61,7 @@ def exhibit_chart(exhibit: Exhibit) -> Figure:
         charts.series(x, y, colour, name=charts.text(name, 60))
         for name, y, colour in zip(names, lines, CATEGORY_COLOURS, strict=False)
     ]
-    return charts.figure(traces, charts.axes(charts.text(across, 60), exhibit["caption"]))
+    return charts.figure(traces, charts.axes(charts.text(across, 60), charts.text(exhibit["caption"], 90)))
 
 
 def metric_table(summary: Summary) -> Markup:

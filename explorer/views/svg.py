@@ -139,6 +139,9 @@ def pie_size(glyph: Glyph) -> float:
 def _link(link: Link, source: Glyph, target: Glyph) -> str:
     line = LINES[link.style]
     start, end = complex(source.x, source.y), complex(target.x, target.y)
+    if link.arrow and start != end:  # a little to one side, so that opposite arrows both show
+        aside = 1j * (end - start) / abs(end - start) * (1 + link.width / 2)
+        start, end = start + aside, end + aside
     path = f"M{start.real:.2f} {start.imag:.2f}L{end.real:.2f} {end.imag:.2f}"
     if link.arrow and start != end:
         way = (end - start) / abs(end - start)

@@ -68,7 +68,7 @@ def descriptions(summary: Summary, chosen: np.ndarray) -> list[str]:
     bounds = np.append(np.column_stack([items.starts[:-1], items.splits]), len(items.members))
     sizes = np.diff(bounds)
     part = np.repeat(np.arange(len(sizes)), sizes)
-    by_fame = items.members[np.lexsort((-summary.distinction[items.members], part))]
+    by_fame = items.members[np.lexsort((items.members, -summary.distinction[items.members], part))]
     leading = by_fame[np.arange(len(part)) - bounds[part] <= NAMED]
     names = iter(graph.names_of(leading))
     parts = iter([(list(islice(names, min(size, NAMED + 1))), size) for size in sizes.tolist()])
@@ -118,7 +118,7 @@ def short_label(summary: Summary, item: int) -> str:
     if items.kind(item) in (Kind.FAN, Kind.CONNECTOR):
         parts = parts[1:]
     more = sum(map(len, parts)) - 1
-    side = min(parts, key=len)
+    side = np.sort(min(parts, key=len))
     name = shorten(graph.names_of([side[summary.distinction[side].argmax()]])[0], 15)
     return f"{name} +{more:,}" if more else name
 

@@ -85,9 +85,11 @@ def register(app: Dash) -> None:
     )
     def show_controls(key: str | None) -> tuple[Any, ...]:
         summary = site.study(need(key)).summary
-        remarks = filter(None, [summary.verdict(), *summary.notes])
         title: list[Any] = [html.B(beside.run_title(site.shelf().summary_entry(need(key))))]
-        title += [html.P(remark, className="verdict") for remark in remarks]
+        if verdict := summary.verdict():
+            title.append(html.P(verdict, className="verdict"))
+        if summary.notes:
+            title.append(html.P(" ".join(summary.notes), className="remark"))
         switches = {"by_density": summary.SHAPE == "supernodes"}
         switches["corrections"] = "corrections" in summary.metrics
         colours = list(summary.graph.attributes)

@@ -17,6 +17,7 @@ MEANINGS = {
     "surprise": "Groups that are far better linked than their members' degrees would predict.",
     "rank": "The top of the ranked list: what shortens the description most.",
 }
+NO_SURPRISE = "Nothing here is surprising given the degrees, so these are in the list's order."
 
 
 def layout() -> list[Any]:
@@ -48,4 +49,6 @@ def register(app: Dash) -> None:
         cards = [
             findings.card(study, notebook, i) for i in findings.top_items(study, notebook, order)
         ]
+        if order == "surprise" and not any(card.surprise for card in cards):
+            return render("findings", cards=cards), NO_SURPRISE
         return render("findings", cards=cards), MEANINGS[order]

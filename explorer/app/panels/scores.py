@@ -106,7 +106,8 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def estimate_cut_norm(_: int, key: str | None) -> str:
-        return scores.cut_norm_table(need(_supernodes("scores", key)))
+        with site.slow_turn():
+            return scores.cut_norm_table(need(_supernodes("scores", key)))
 
     @app.callback(
         Output("spectra", "children"),
@@ -119,7 +120,8 @@ def register(app: Dash) -> None:
         summary = _supernodes(tab, key)
         if summary is None or not _is_wanted(summary, "spectra-ask"):
             return [], False
-        figure, caption = scores.spectrum_chart(summary)
+        with site.slow_turn():
+            figure, caption = scores.spectrum_chart(summary)
         return [chart(figure, 300), html.P(caption, className="muted")], True
 
     @app.callback(
@@ -140,4 +142,5 @@ def register(app: Dash) -> None:
         other = _node(study, other_name, near[0])
         if node is None or other is None:
             return render("matches", matches=[], total=0)
-        return scores.query_table(summary, study.answerers, node, other)
+        with site.slow_turn():
+            return scores.query_table(summary, study.answerers, node, other)

@@ -79,7 +79,8 @@ def best_merge(state: State, tally: Tally, u: int) -> tuple[int, int, int]:
     for i in range(state.nearby.lengths[0]):
         v = wide(state.nearby.touched[i])
         # Two blocks that become one save at most one entry, and need a path from u to v.
-        most = state.nearby.edges[v] + (sizes[u] + sizes[v] > 2) + attributes
+        paths = min(state.nearby.edges[v], state.mine.lengths[0], state.cost[v])
+        most = paths + (sizes[u] + sizes[v] > 2) + attributes
         if v == u or most <= best:
             continue
         majority = _majority_with(tally, state, v)

@@ -135,7 +135,8 @@ def cutoffs(graph: Graph, column: Coded, classes: int, progress: Progress) -> li
         after = _participation(taking_part, sizes)[1]
         # From no exception at all, the rise is measured as if from one.
         merged.append(Cutoff(firsts.pop(at + 1), (after - before) / (before or 1 / len(sizes))))
-    return sorted(sorted(merged[::-1], key=lambda cut: -cut.rise)[: classes - 1])
+    merged.reverse()  # of equal rises, the later merge parted larger ranges
+    return sorted(sorted(merged, key=lambda cut: -cut.rise)[: classes - 1])
 
 
 def _participation(taking_part: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, float]:

@@ -115,26 +115,35 @@ def kind_summary(
 def _titles(summary: KindSummary, kind: np.ndarray) -> tuple[str, ...]:
     """A group's values and, if others have them too, the link or the member that sets it apart."""
     titles, siblings = list(summary.member_titles()), np.bincount(kind)[kind]
-    for item in np.flatnonzero((siblings == 1) & (summary.items.sizes > 1)).tolist():
-        titles[item] = summary.kind_title(item)
-    count, sizes, rows = len(titles), summary.items.sizes, summary.relation_rows
-    if count > _MOST_EXPLAINED_GROUPS:
-        return tuple(titles)
-    linked = np.zeros((count, count))
-    np.maximum.at(linked, (rows[:, 0], rows[:, 1]), rows[:, 3])
-    for item in np.flatnonzero((siblings > 1) & (sizes > 1)).tolist():
-        others = (kind == kind[item]) & (np.arange(count) != item)
-        own, usual = linked[item] / sizes[item], linked[others].sum(0) / sizes[others].sum()
-        contrast = abs(own - usual) * np.isin(own, (0, 1))
-        other = int(contrast.argmax())
-        whom = "each other" if other == item else f"#{other + 1}"
-        if not own.any():
-            titles[item] = f"{summary.kind_title(item)}, with no links"
-        elif contrast[other] > 0:
-            titles[item] = (
-                f"{summary.kind_title(item)}, {'' if own[other] else 'not '}linked to {whom}"
-            )
+    is_crowd = summary.items.sizes > 1
+    reasons = dict.fromkeys(np.flatnonzero(is_crowd & (siblings == 1)).tolist(), "")
+    if len(titles) <= _MOST_EXPLAINED_GROUPS:
+        rows, linked = summary.relation_rows, np.zeros((len(titles), len(titles)))
+        np.maximum.at(linked, (rows[:, 0], rows[:, 1]), rows[:, 3])
+        for item in np.flatnonzero(is_crowd & (siblings > 1)).tolist():
+            if reason := _reason(item, kind == kind[item], linked, summary.items.sizes):
+                reasons[item] = f", {reason}"
+    for item, reason in reasons.items():
+        titles[item] = summary.kind_title(item) + reason
     return tuple(titles)
+
+
+def _reason(item: int, same_kind: np.ndarray, linked: np.ndarray, sizes: np.ndarray) -> str:
+    """Up to two facts that hold for all of a group, and for all of no other group of its kind."""
+    share = linked / sizes[:, None]
+    own, rivals = share[item], same_kind & (np.arange(len(sizes)) != item)
+    if not own.any():
+        return "with no links"
+    facts = []
+    for _ in range(2):
+        differs = (share[rivals] != own) & np.isin(own, (0, 1))
+        other = int((differs * (1 + abs(share[rivals] - own))).sum(0).argmax())
+        whom = "each other" if other == item else f"#{other + 1}"
+        facts.append(f"{'' if own[other] else 'not '}linked to {whom}")
+        rivals[rivals] = ~differs[:, other]
+        if not rivals.any():
+            return " and ".join(facts)
+    return ""
 
 
 def _strongest(summary: KindSummary) -> Exhibit:

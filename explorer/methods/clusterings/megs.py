@@ -24,9 +24,9 @@ from explorer.summaries.items import Items, Kind
 from explorer.summaries.partition import Partition, compacted, ratio
 from explorer.summaries.regions import RegionSummary
 
-_LEAST_BUDGET = 45_000_000
+_LEAST_BUDGET = 300_000_000
 """In arcs read. Larger graphs get `_PASSES` passes over theirs."""
-_PASSES = 60
+_PASSES = 100
 _LEAST_SAVING = 1e-6
 
 

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from explorer.graph import Graph
 from explorer.methods.compression import DedensifyOptions
 from explorer.methods.compression.result import added_node_summary
-from explorer.methods.motifs.twins import _differs_from_previous
+from explorer.methods.motifs.twins import differs_from_previous
 from explorer.progress import Progress
 from explorer.summaries.added import AddedNodeSummary
 from explorer.summaries.directed import arc_matrix, pairs_of
@@ -62,7 +62,7 @@ def _groups(hubs: sp.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     tags = np.random.default_rng(0).integers(0, 2**64, hubs.shape[0], np.uint64)
     nodes = nodes[np.argsort((hubs @ tags)[nodes], kind="stable")]
     rows = hubs.indptr.astype(np.int64), hubs.indices.astype(np.int32, copy=False)
-    starts = np.flatnonzero(_differs_from_previous(*rows, nodes))
+    starts = np.flatnonzero(differs_from_previous(*rows, nodes))
     sizes, hub_counts = np.diff(starts, append=len(nodes)), lengths[nodes[starts]]
     saved = sizes * hub_counts - sizes - hub_counts
     pays = saved > 0

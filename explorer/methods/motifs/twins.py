@@ -24,7 +24,7 @@ def collapse_connectors(graph: Graph, glyph_of: np.ndarray, min_spans: int) -> i
     # Twins have equal sums of random tags, which brings them together; their rows then decide.
     tags = np.random.default_rng(0).integers(0, 2**64, graph.node_count, np.uint64)
     nodes = nodes[np.argsort((graph.adjacency @ tags)[nodes], kind="stable")]
-    starts = np.flatnonzero(_differs_from_previous(graph.indptr, graph.indices, nodes))
+    starts = np.flatnonzero(differs_from_previous(graph.indptr, graph.indices, nodes))
     sizes = np.diff(starts, append=len(nodes))
     starts, sizes = starts[sizes >= min_spans], sizes[sizes >= min_spans]
     order = np.lexsort((nodes[starts], -graph.degrees[nodes[starts]], -sizes))
@@ -35,7 +35,7 @@ def collapse_connectors(graph: Graph, glyph_of: np.ndarray, min_spans: int) -> i
 
 
 @kernel
-def _differs_from_previous(
+def differs_from_previous(
     indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray
 ) -> np.ndarray:
     differs = np.ones(len(nodes), np.bool_)
