@@ -1,7 +1,7 @@
 """The methods that group nodes by their attributes as well as by their links."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -60,6 +60,12 @@ class CanalOptions(SnapOptions):
         ge=1,
         title="Groups",
         description="How many groups to make. Left open: the most interesting number.",
+    )
+    cutoffs: Literal["lasting", "exceptions"] = Field(
+        "lasting",
+        title="Cut-offs",
+        description="Alike ranges are merged one by one. Lasting keeps the boundaries that go "
+        "last. Exceptions is the paper's rule, which keeps those whose loss adds most exceptions.",
     )
 
 

@@ -45,7 +45,7 @@ def summarize(graph: Graph, options: CanalOptions, progress: Progress) -> KindSu
         column = coded(graph, title)
         if is_numeric(graph, title):
             part = stage(progress, 0.5 * done / len(titles), 0.5 * (done + 1) / len(titles))
-            cuts = cutoffs(graph, column, options.classes, part)
+            cuts = cutoffs(graph, column, options, part)
             cut_rows += [_cut_row(column, cut) for cut in cuts]
             column = _classes(column, [cut.code for cut in cuts])
         columns.append(column)
@@ -60,7 +60,8 @@ def summarize(graph: Graph, options: CanalOptions, progress: Progress) -> KindSu
     summary = kind_summary(graph, arcs, columns, group, stage(progress, 0.9, 1))
     cut_table: Exhibit = {
         "title": "Cut-offs",
-        "caption": "The boundaries whose removal raised the exceptions per group most.",
+        "caption": "Where each number was cut, and how much the exceptions per group rose when "
+        "the ranges on the two sides were merged.",
         "header": ["Attribute", "Last value below", "First value above", "Rise, %"],
         "rows": cut_rows,
     }
@@ -108,9 +109,9 @@ def _dependence(graph: Graph, column: Coded) -> float:
     return float(table[table > 0] @ np.log(table[table > 0] / expected[table > 0]))
 
 
-def cutoffs(graph: Graph, column: Coded, classes: int, progress: Progress) -> list[Cutoff]:
-    """Merge the most alike adjacent ranges down to one, and keep the merges that did most harm."""
-    n = graph.node_count
+def cutoffs(graph: Graph, column: Coded, options: CanalOptions, progress: Progress) -> list[Cutoff]:
+    """Merge the most alike adjacent ranges down to one, and keep the boundaries that matter."""
+    n, classes, by_rise = graph.node_count, options.classes, options.cutoffs == "exceptions"
     range_of = _by_rank(column, int(np.clip(_MOST_CELLS // max(n, 1), 2 * classes, _MOST_RANGES)))
     count = int(range_of.max(initial=-1)) + 1
     firsts = np.searchsorted(range_of, np.arange(count)).tolist()
@@ -124,7 +125,8 @@ def cutoffs(graph: Graph, column: Coded, classes: int, progress: Progress) -> li
     while len(firsts) > 1:
         progress(len(merged) / count, f"Merging ranges of {column.title}")
         share, before = _participation(taking_part, sizes)
-        at = int(abs(np.diff(share[: len(firsts)], axis=0)).sum(1).argmin())
+        gaps = abs(np.diff(share, axis=0)).sum(1) if by_rise else _ward(taking_part, sizes)
+        at = int(gaps[: len(firsts) - 1].argmin())
         group -= group > at
         near[at] |= near.pop(at + 1)
         taking_part[at] += taking_part[at + 1]
@@ -136,7 +138,18 @@ def cutoffs(graph: Graph, column: Coded, classes: int, progress: Progress) -> li
         # From no exception at all, the rise is measured as if from one.
         merged.append(Cutoff(firsts.pop(at + 1), (after - before) / (before or 1 / len(sizes))))
     merged.reverse()  # of equal rises, the later merge parted larger ranges
-    return sorted(sorted(merged, key=lambda cut: -cut.rise)[: classes - 1])
+    if by_rise:
+        merged.sort(key=lambda cut: -cut.rise)
+    return sorted(merged[: classes - 1])
+
+
+def _ward(taking_part: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """For adjacent groups, the squared error that merging adds to the shares that take part.
+
+    Unlike a difference of participations, it does not take a small group's noise for a contrast.
+    """
+    steps = np.diff(taking_part / sizes[:, None], axis=0)
+    return (steps**2).sum(1) / (1 / sizes[1:] + 1 / sizes[:-1])
 
 
 def _participation(taking_part: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, float]:

@@ -32,11 +32,13 @@ def bigclam(graph: Graph, progress: Progress = silent) -> Rows:
     """The communities, at that number of them which describes the graph best."""
     n = graph.node_count
     density = min(2 * graph.edge_count / (n * (n - 1)), 0.99)
-    seeds = _seeds(graph)
+    by_degree = np.argsort(-graph.degrees, kind="stable")
+    seeds = _seeds(graph, by_degree)
     counts = np.unique(np.geomspace(min(2, len(seeds)), len(seeds), _COUNTS_TRIED + 1).round())
-    models = [
-        _start(graph, seeds[: int(c)], -math.log1p(-density)) for c in counts[-_COUNTS_TRIED:]
-    ]
+    starting = [seeds[: int(count)] for count in counts[-_COUNTS_TRIED:]]
+    # A hub's neighbourhood may span several communities, which lesser members tell apart.
+    starting.append(_seeds(graph, by_degree[::-1]))
+    models = [_start(graph, own, -math.log1p(-density)) for own in starting]
     likelihoods: list[float] = []
     for done in range(_SWEEPS):
         progress(done / _SWEEPS, "Fitting overlapping communities")
@@ -54,16 +56,15 @@ def bigclam(graph: Graph, progress: Progress = silent) -> Rows:
     return Rows(starts, nodes[order].astype(np.int32))
 
 
-def _seeds(graph: Graph) -> list[int]:
-    """By falling degree, the nodes most of whose neighbourhood no earlier seed has."""
+def _seeds(graph: Graph, order: np.ndarray) -> list[int]:
+    """In this order, the nodes most of whose neighbourhood no earlier seed has."""
     seeds, covered = [], np.zeros(graph.node_count, bool)
-    order = np.argsort(-graph.degrees, kind="stable")[: max(graph.node_count // 2, 1)]
     for node in order[graph.degrees[order] >= min(3, graph.degrees.max())].tolist():
         near = graph.neighbours(node)
         if 2 * np.count_nonzero(covered[near]) < len(near):
             seeds.append(node)
             covered[near] = covered[node] = True
-    return seeds
+    return seeds[: max(graph.node_count // 2, 1)]
 
 
 def _start(graph: Graph, seeds: list[int], background: float) -> Model:

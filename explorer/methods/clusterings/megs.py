@@ -28,6 +28,7 @@ _LEAST_BUDGET = 300_000_000
 """In arcs read. Larger graphs get `_PASSES` passes over theirs."""
 _PASSES = 100
 _LEAST_SAVING = 1e-6
+_SMALL_VOLUME = 2000
 
 
 def summarize(graph: Graph, options: MethodOptions, progress: Progress) -> RegionSummary:
@@ -87,6 +88,10 @@ def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> t
             if moved.bits() > regions.bits() - _LEAST_SAVING:
                 break
             regions = moved
+        if regions.bits() > before - _LEAST_SAVING:
+            for node, other in _waverers(regions):
+                if report("Settling the borders of"):
+                    _take(regions, regions.moving(node, other))
         if not report("Checking") or regions.bits() > before - _LEAST_SAVING:
             return regions, regions.work < budget
 
@@ -170,6 +175,23 @@ def _moved(regions: Regions) -> np.ndarray:
     nodes = np.flatnonzero(free).astype(np.int32)
     reassign(graph.indptr, graph.indices, role, nodes, edge_bits, base_bits, 0)
     return group_of_role[role]
+
+
+def _waverers(regions: Regions) -> list[list[int]]:
+    """Rows (node, neighbour), where the neighbour's group draws the node half as much as its own.
+
+    Moving by rows misjudges shapes, so around small shaped groups such moves are tried exactly.
+    """
+    graph, label = regions.graph, regions.label.astype(np.int64)
+    shaped = np.isin(label, [g for g, own in regions.groups.items() if own.kind != Kind.SPARSE])
+    small = (np.bincount(label, graph.degrees) <= _SMALL_VOLUME)[label]
+    u, v = np.concatenate([graph.edges, graph.edges[:, ::-1]]).T
+    inside = label[u] == label[v]
+    at_home = np.bincount(u[inside], minlength=len(label))
+    border = ~inside & small[u] & small[v] & (shaped[u] | shaped[v])
+    u, v = u[border], v[border]
+    _, first, pull = np.unique(label[v] * len(label) + u, return_index=True, return_counts=True)
+    return np.column_stack([u, v])[first[2 * pull >= at_home[u[first]]]].tolist()
 
 
 def _merge(regions: Regions) -> bool:

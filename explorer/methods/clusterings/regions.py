@@ -96,6 +96,15 @@ class Regions:
             saving -= block_bits(len(parts[0]) * len(parts[1]), rows[0, -1])
         return Change(saving, old, new, rows)
 
+    def moving(self, node: int, other: int) -> Change | None:
+        """The trial of putting a node in the group of another, if that leaves its own in being."""
+        g, h = int(self.label[node]), int(self.label[other])
+        if g == h or self.sizes[g] == 1:
+            return None
+        home, host = self.groups[g].nodes, self.groups[h].nodes
+        self.work += 10_000
+        return self.trial([g, h], [home[home != node], np.append(host, np.int32(node))])
+
     def apply(self, change: Change) -> None:
         for g in change.old:
             del self.groups[g]

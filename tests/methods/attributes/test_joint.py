@@ -1,0 +1,124 @@
+"""AGSUMMARY and the LSH search, which lower one cost."""
+
+from collections import Counter
+from itertools import combinations, product
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import explorer
+from explorer.graph import graph_of_pairs
+from explorer.methods.attributes import lsh
+from explorer.methods.attributes.agsummary import best_merge
+from explorer.methods.attributes.columns import coded
+from explorer.methods.attributes.joint import new_tally
+from explorer.methods.supernodes.navlakha import new_state
+from tests.methods.attributes.labelled import groups_of, labelled_graphs, with_attributes
+from tests.support import from_networkx
+
+both_methods = pytest.mark.parametrize("method", ["agsummary", "lsh"])
+
+
+def slow_cost(graph, group):
+    sizes = Counter(group.tolist())
+    blocks = Counter(tuple(sorted(pair)) for pair in group[graph.edges].tolist())
+    cost = 0
+    for (p, q), edges in blocks.items():
+        cells = sizes[p] * (sizes[p] - 1) // 2 if p == q else sizes[p] * sizes[q]
+        cost += min(edges, 1 + cells - edges)
+    for column, p in product(graph.attributes.values(), sizes):
+        cost += 1 + sizes[p] - max(Counter(column.filter(group == p).to_pylist()).values())
+    return cost
+
+
+def falls(graph, group):
+    """Of merging each two groups within two hops of each other."""
+    near = nx.empty_graph(set(group.tolist()))
+    near.add_edges_from((p, q) for p, q in group[graph.edges].tolist() if p != q)
+    cost = slow_cost(graph, group)
+    pairs = nx.power(near, 2).edges
+    return [cost - slow_cost(graph, np.where(group == p, q, group)) for p, q in pairs]
+
+
+@both_methods
+@settings(max_examples=40)
+@given(labelled_graphs())
+def test_the_saved_file_gives_back_edges_and_attributes(method, graph):
+    summary = explorer.summarize(graph, method, attributes="team,floor")
+    saved, network = summary.to_dict(), nx.Graph()
+    groups = saved["supernodes"]
+    for p, q, _ in saved["superedges"]:
+        network.add_edges_from(
+            combinations(groups[p], 2) if p == q else product(groups[p], groups[q])
+        )
+    network.add_edges_from(saved["corrections"]["add"])
+    network.remove_edges_from(saved["corrections"]["remove"])
+    assert sorted(sorted(map(int, edge)) for edge in network.edges) == graph.edges.tolist()
+
+    values = {
+        (node, title): own[p]
+        for title, own in saved["attribute_values"].items()
+        for p, group in enumerate(groups)
+        for node in group
+    }
+    values |= {(node, title): value for node, title, value in saved["attribute_corrections"]}
+    for title, column in graph.attributes.items():
+        assert [values[node, title] for node in graph.ids.to_pylist()] == column.to_pylist()
+    assert summary.metrics["attribute_corrections"] == len(saved["attribute_corrections"])
+    assert summary.metrics["joint_cost"] == slow_cost(graph, summary.group)
+    assert summary.metrics["joint_ratio"] <= 1
+
+
+@settings(max_examples=25)
+@given(labelled_graphs())
+def test_agsummary_starts_with_the_largest_fall_and_ends_when_there_is_none(graph):
+    n = graph.node_count
+    state, tally = new_state(graph), new_tally([coded(graph, t) for t in graph.attributes], n)
+    first = max(best_merge(state, tally, u)[0] for u in range(n))
+    assert first == max([0, *falls(graph, np.arange(n))])
+    summary = explorer.summarize(graph, "agsummary", attributes="team,floor")
+    assert max(falls(graph, summary.group), default=0) <= 0
+
+
+@settings(max_examples=40)
+@given(labelled_graphs())
+def test_lsh_merges_the_prefix_that_lowers_the_cost_most(graph):
+    n = graph.node_count
+    state, tally = new_state(graph), new_tally([coded(graph, t) for t in graph.attributes], n)
+    count = min(n, 7)
+    length, _ = lsh._best_prefix(state, tally, np.arange(n), count, np.zeros(n, np.int64))
+    costs = [slow_cost(graph, np.maximum(np.arange(n), last)) for last in range(count)]
+    assert length == 1 + np.argmin(costs)
+
+
+@both_methods
+def test_without_attributes_the_cost_is_the_lossless_cost(method):
+    graph = from_networkx(nx.les_miserables_graph())
+    summary = explorer.summarize(graph, method)
+    assert summary.metrics["joint_cost"] == round(summary.metrics["lossless_ratio"] * 254) < 190
+    assert "no node attributes" in summary.notes[0]
+
+
+@both_methods
+def test_attributes_part_nodes_whose_links_are_the_same(method):
+    graph = with_attributes(from_networkx(nx.star_graph(20)), team=["hub", *["red", "blue"] * 10])
+    graph = with_attributes(graph, **dict.fromkeys("abc", graph.attributes["team"].to_pylist()))
+    summary = explorer.summarize(graph, method)
+    teams = [range(1), range(1, 21, 2), range(2, 21, 2)]
+    assert groups_of(summary) == {frozenset(map(str, team)) for team in teams}
+
+
+@pytest.mark.parametrize("shared", [4, 8, 12])
+def test_sets_share_a_band_as_often_as_their_similarity_says(shared):
+    """In each of many copies, two nodes have `shared` of 12 neighbours in common."""
+    copies, own = 1500, (12 - shared) // 2
+    one = [(0, 2 + v) for v in range(12 - own)] + [(1, 2 + v) for v in range(own, 12)]
+    pairs = np.array(one) + 14 * np.arange(copies)[:, None, None]
+    graph, nodes = graph_of_pairs(pairs, 14 * copies), np.arange(14 * copies)
+    tally, rng = new_tally([], len(nodes)), np.random.default_rng(0)
+    keys = lsh.hashed(graph, tally, nodes.astype(np.uint32), nodes, rng).keys
+    expected = 1 - (1 - (shared / 12) ** lsh.ROWS) ** lsh.BANDS
+    found = (keys[:, ::14] == keys[:, 1::14]).any(0).mean()
+    assert found == pytest.approx(expected, abs=0.04 * (shared < 12))

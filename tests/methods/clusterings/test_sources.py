@@ -1,0 +1,80 @@
+"""CONDENSE's seven sources of candidates."""
+
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+
+from explorer.methods.clusterings import SOURCES
+from explorer.methods.clusterings.bigclam import bigclam
+from explorer.methods.clusterings.condense import clusters_of
+from explorer.methods.clusterings.cores import core_numbers, kcbc
+from explorer.methods.clusterings.hyperbolic import area
+from explorer.methods.clusterings.multilevel import balanced_parts, louvain
+from explorer.progress import silent
+from tests.support import from_networkx, small_graphs
+
+
+def as_sets(rows):
+    return [set(nodes.tolist()) for nodes in np.split(rows.indices, rows.indptr[1:-1])]
+
+
+def likeness(wanted, sets):
+    return max(len(wanted & found) / len(wanted | found) for found in sets)
+
+
+@pytest.mark.parametrize("name", [name for name in SOURCES if name != "slashburn"])
+def test_each_source_finds_a_ring_of_cliques(name):
+    # 200 nodes make ten parts for the sources that fix their number.
+    network = nx.ring_of_cliques(10, 20)
+    if name == "kcbc":  # it takes cores that touch as one piece
+        network = nx.caveman_graph(10, 20)
+    sets = as_sets(clusters_of(from_networkx(network), name, 0, silent)[0])
+    found = [likeness(set(range(at, at + 20)), sets) for at in range(0, 200, 20)]
+    assert min(found) > 0.85
+
+
+def test_louvain_is_as_modular_as_networkx():
+    network = nx.powerlaw_cluster_graph(600, 3, 0.5, seed=0)
+    label = louvain(from_networkx(network), np.random.default_rng(0))
+    ours = nx.community.modularity(network, [np.flatnonzero(label == c) for c in set(label)])
+    theirs = nx.community.modularity(network, nx.community.louvain_communities(network, seed=0))
+    assert ours > theirs - 0.015
+
+
+def test_balanced_parts_cut_a_grid_nearly_as_well_as_squares():
+    graph = from_networkx(nx.grid_2d_graph(36, 36))
+    part = balanced_parts(graph, np.random.default_rng(0))
+    sizes = np.bincount(part)
+    assert len(sizes) == 25 and sizes.max() <= 1.25 * sizes.mean()
+    squares = 2 * 4 * 36
+    assert np.count_nonzero(np.diff(part[graph.edges])) < 1.5 * squares
+
+
+def test_bigclam_puts_shared_nodes_in_both_communities():
+    groups = [set(range(at, at + 24)) for at in range(0, 200, 20)]
+    network = nx.Graph(pair for group in groups for pair in combinations(sorted(group), 2))
+    sets = as_sets(bigclam(from_networkx(network)))
+    assert min(likeness(group, sets) for group in groups) > 0.9
+
+
+@given(small_graphs())
+def test_core_numbers_equal_networkx(graph):
+    expected = nx.core_number(nx.from_scipy_sparse_array(graph.adjacency))
+    assert core_numbers(graph.indptr, graph.indices).tolist() == list(expected.values())
+
+
+def test_kcbc_takes_the_highest_core_first_and_stops_at_two():
+    parts = [nx.complete_graph(5), nx.complete_graph(7), nx.cycle_graph(9)]
+    sets, cut_short = kcbc(from_networkx(nx.disjoint_union_all(parts)))
+    assert as_sets(sets) == [set(range(5, 12)), set(range(5))] and not cut_short
+
+
+def test_the_hyperbolic_area_is_the_pairs_under_the_curve():
+    assert area(6, 6) == 6
+    for size in range(2, 12):
+        for theta in range(1, 130, 3):
+            pairs = combinations(range(1, size + 1), 2)
+            assert area(size, theta) == sum(i * j <= theta for i, j in pairs)
