@@ -68,8 +68,9 @@ class DpgsOptions(SearchOptions):
         None,
         ge=1,
         title="Fewest supernodes",
-        description="Keep at least this many groups. Left open: about 20, or fewer on a small "
-        "graph. 1 gives the shortest description, which may have only two groups.",
+        description="Keep at least this many groups. Left open: up to 20 are kept where they "
+        "lengthen the description by 2.5% at most. 1 gives the shortest description, which may "
+        "have only two groups.",
     )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from explorer.compiled import borrowing_kernel, inline_kernel, kernel, wide
@@ -15,6 +17,14 @@ BEFORE, AFTER, WALK, NEIGHBOUR = range(4)
 _HALF = np.uint64(32)
 _LEAST_SHIFT = np.uint64(34)
 _NEVER = np.uint64(0x7F800000)  # infinity, as the bits of a float32
+_SEEN = 1 << 30  # a flag above any count
+
+
+class Hubs(NamedTuple):
+    """Up to 64 units with long rows, and for each unit, the bits of those that it is linked to."""
+
+    has_bit: np.ndarray
+    linked: np.ndarray
 
 
 def lookalikes(level: Level, rng: np.random.Generator) -> np.ndarray:
@@ -41,18 +51,40 @@ def closest(
 ) -> np.ndarray:
     """For each unit, the `count` that share most of its neighbours, best first.
 
-    Of each neighbour's row, only a random stretch of `window` entries is read.
+    Of each neighbour's row, only a random stretch of `window` entries is read. That would miss
+    most of what two units share at hubs, so the largest hubs are counted exactly, a bit for each.
     """
-    units = len(level.size)
+    units, degrees = len(level.size), np.diff(level.indptr).astype(np.int64)
+    hubs = _hubs(level, degrees, window)
     partners, salt = np.empty((units, count), np.int32), np.uint64(rng.integers(2**63))
 
     def fill(first: int, last: int) -> None:
         shared, touched = np.zeros(units, np.int32), np.empty(units + 1, np.uint32)
         scores = np.empty(count, np.float32)
-        _fill_closest(level, window, salt, shared, touched, scores, partners, first, last)
+        _fill_closest(level, hubs, window, salt, shared, touched, scores, partners, first, last)
 
-    run_spans(fill, units, len(level.indices) * 16, progress)
+    run_spans(fill, units, int(degrees @ degrees.clip(max=window)), progress)
     return partners
+
+
+def _hubs(level: Level, degrees: np.ndarray, window: int) -> Hubs:
+    long_rows = np.flatnonzero(degrees > window)
+    largest = long_rows[np.argsort(-degrees[long_rows], kind="stable")[:64]]
+    hubs = Hubs(np.zeros(len(degrees), bool), np.zeros(len(degrees), np.uint64))
+    hubs.has_bit[largest] = True
+    for bit, hub in enumerate(largest):
+        hubs.linked[level.indices[level.indptr[hub] : level.indptr[hub + 1]]] |= np.uint64(1 << bit)
+    return hubs
+
+
+@inline_kernel
+def _bit_count(bits: np.uint64) -> int:
+    """The compiler makes one instruction of this loop."""
+    count = 0
+    while bits:
+        bits &= bits - np.uint64(1)
+        count += 1
+    return count
 
 
 @inline_kernel
@@ -104,9 +136,18 @@ def _pair_in_order(keys: np.ndarray, order: np.ndarray, partners: np.ndarray) ->
 
 @inline_kernel
 def _count_shared(
-    level: Level, v: int, window: int, salt: np.uint64, shared: np.ndarray, touched: np.ndarray
+    level: Level,
+    hubs: Hubs,
+    v: int,
+    window: int,
+    salt: np.uint64,
+    shared: np.ndarray,
+    touched: np.ndarray,
 ) -> int:
-    """Count two-step walks from v by where they end, list those ends, and say how many they are."""
+    """Count two-step walks from v by where they end, list those ends, and say how many they are.
+
+    A walk through a hub with a bit lists its end, but is not counted.
+    """
     length = np.uint64(0)
     shared[v] = 1  # keeps v off the list
     for at in range(level.indptr[v], level.indptr[v + 1]):
@@ -115,11 +156,12 @@ def _count_shared(
         if degree(level, w) > window:
             start += _below(degree(level, w) - window + 1, scramble(salt + np.uint64(at)))
             end = start + np.uint64(window)
+        step = wide(not hubs.has_bit[w])
         for far in range(start, end):
             u = level.indices[far]
             touched[length] = u
             length += np.uint64(shared[u] == 0)
-            shared[u] += 1
+            shared[u] = shared[u] + step | _SEEN
     shared[v] = 0
     return wide(length)
 
@@ -127,6 +169,7 @@ def _count_shared(
 @borrowing_kernel
 def _fill_closest(
     level: Level,
+    hubs: Hubs,
     window: int,
     salt: np.uint64,
     shared: np.ndarray,
@@ -139,10 +182,12 @@ def _fill_closest(
     for v in range(first, last):
         for rank in range(len(scores)):
             scores[rank], partners[v, rank] = 0, v
-        mine = degree(level, v)
-        for i in range(_count_shared(level, v, window, salt, shared, touched)):
+        mine, my_hubs = degree(level, v), hubs.linked[v]
+        for i in range(_count_shared(level, hubs, v, window, salt, shared, touched)):
             u = wide(touched[i])
-            common, shared[u] = shared[u], 0
+            common, shared[u] = shared[u] - _SEEN, 0
+            if my_hubs:
+                common += _bit_count(my_hubs & hubs.linked[u])
             if common > scores[-1] * (mine + common):
                 rank, score = len(scores), np.float32(common / (mine + degree(level, u)))
                 while rank and scores[rank - 1] < score:

@@ -58,9 +58,12 @@ def s2l(graph: Graph, options: S2lOptions, progress: Progress) -> SupernodeSumma
     hashes = ceil(options.effort / 2)
     # Rounds among few groups are cheap, and their mistakes are the costly ones.
     coarse, share = 4 * k, 0.9 if search.is_large else 0.7
+    # Where units have only two or three neighbours, further tries find nothing new.
+    is_thin = search.mean_degree < 3
+    late = hashes if is_thin else 3 * hashes
     _merge_down(search, coarse, lambda: search.proposals(hashes), share, stage(progress, 0, 0.55))
-    _merge_down(search, k, lambda: search.proposals(3 * hashes), 0.3, stage(progress, 0.55, 0.6))
-    sweeps = (4 if search.is_large else 8) * options.effort
+    _merge_down(search, k, lambda: search.proposals(late), 0.3, stage(progress, 0.55, 0.6))
+    sweeps = (4 if search.is_large or is_thin else 8) * options.effort
     if k and options.norm == "l2":
         search.refine(_OBJECTIVE, sweeps, 0.1, stage(progress, 0.6, 0.97))
     elif k:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from math import ceil, isqrt, log2
+from math import ceil, inf, isqrt, log, log2
+from typing import NamedTuple
+
+import numpy as np
 
 from explorer.compiled import borrowing_kernel, wide
 from explorer.errors import UserError
@@ -16,10 +19,20 @@ from explorer.methods.supernodes.objectives import (
     group_value,
     weight_table,
 )
-from explorer.methods.supernodes.search import Search, round_of
+from explorer.methods.supernodes.search import Search, round_of, steps
 from explorer.progress import Progress, stage
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.supernodes import SupernodeSummary
+
+MARGIN = 0.025
+"""By default, a description may be this much longer than the shortest, to keep more groups."""
+
+_PICTURE_COUNTS = (20, 14, 10, 7, 5, 3, 2, 1)
+
+
+class Grouping(NamedTuple):
+    length: float
+    group: np.ndarray
 
 
 def summarize(graph: Graph, options: DpgsOptions, progress: Progress) -> SupernodeSummary:
@@ -30,40 +43,95 @@ def summarize(graph: Graph, options: DpgsOptions, progress: Progress) -> Superno
             f"min_groups is {options.min_groups:,}, but the graph has only {n:,} nodes. "
             "Choose a smaller number."
         )
-    search = Search(graph, options.seed, by_degree=True, at_least=options.min_groups or 0)
-    fewest = options.min_groups or min(20, isqrt(n // 2), search.count) or min(n, 1)
-    unpriced = Objective(DEGREE, weight_values=weight_table(min(2 * graph.edge_count + 1, 4096)))
-    start, turn = search.count, 0
-    best_length, best = description_length(search.level, n, unpriced), search.group
-    share, between = (0.9, 4) if search.is_large else (0.7, 2)
-    while search.count > fewest:
-        this_round = round_of(stage(progress, 0, 0.7), start, search.count, fewest)
-        this_round(0, "")
-        is_coarse = len(search.level.indices) < len(search.units.indices) / 8
-        partners = search.proposals(ceil(options.effort / 2) * (3 if is_coarse else 1))
-        search.merge(
-            _priced(unpriced, search.level), partners, share, search.count - fewest, this_round
-        )
-        turn += 1
-        length = description_length(search.level, n, unpriced)
-        if (turn % between == 0 or search.count == fewest) and length < 1.02 * best_length:
-            search.refine(_priced(unpriced, search.level), options.effort, 0.0, this_round)
-            length = description_length(search.level, n, unpriced)
-        if length < best_length:
-            best_length, best = length, search.group
-    if n:
-        search.regroup(best)
-        sweeps = (3 if search.is_large else 8) * options.effort
-        search.refine(_priced(unpriced, search.level), sweeps, 1.0, stage(progress, 0.7, 0.95))
-        if description_length(search.level, n, unpriced) > best_length:
-            search.regroup(best)
-    return SupernodeSummary.of(
-        graph,
-        search.labels(),
-        "degree",
-        options={"min_groups": fewest},
-        progress=stage(progress, 0.95, 1),
-    )
+    descent = _Descent(graph, options)
+    search = descent.search
+    if options.min_groups:
+        best = descent.merge_to(options.min_groups, stage(progress, 0, 0.7))
+        search.regroup(descent.polished(best, stage(progress, 0.7, 0.95)).group)
+    elif n:
+        search.regroup(_finest_near_shortest(graph, descent, stage(progress, 0, 0.95)).group)
+    return SupernodeSummary.of(graph, search.labels(), "degree", progress=stage(progress, 0.95, 1))
+
+
+def _finest_near_shortest(graph: Graph, descent: _Descent, progress: Progress) -> Grouping:
+    """The shortest description often has two groups, so keep more where they cost little."""
+    search = descent.search
+    most = max(min(_PICTURE_COUNTS[0], isqrt(graph.node_count // 2), search.count), 1)
+    best = descent.merge_to(most, stage(progress, 0, 0.6))
+    merged = search.group
+    ladder = [descent.polished(best, stage(progress, 0.6, 0.8))]
+    # Coarser groupings inherit the polish, so that all are compared on equal terms.
+    search.regroup(ladder[0].group if best.group is merged else merged)
+    counts = [count for count in _PICTURE_COUNTS if count < most]
+    for count, part in zip(counts, steps(stage(progress, 0.8, 0.9), len(counts)), strict=True):
+        ladder.append(descent.merge_to(count, part))
+    shortest = _shortest(ladder)
+    if shortest is not ladder[0]:
+        shortest = descent.polished(shortest, stage(progress, 0.9, 1))
+    limit = shortest.length + MARGIN * (shortest.length + fixed_length(graph))
+    return max((found for found in [shortest, *ladder] if found.length <= limit), key=_count)
+
+
+class _Descent:
+    """A search that measures its groupings."""
+
+    def __init__(self, graph: Graph, options: DpgsOptions) -> None:
+        self.search = Search(graph, options.seed, by_degree=True, at_least=options.min_groups or 0)
+        self._node_count, self._effort = graph.node_count, options.effort
+        table = weight_table(min(2 * graph.edge_count + 1, 4096))
+        self._unpriced = Objective(DEGREE, weight_values=table)
+        self._record = inf
+
+    def merge_to(self, fewest: int, progress: Progress) -> Grouping:
+        """Merge until `fewest` groups are left, and give the shortest grouping on the way."""
+        search, effort = self.search, self._effort
+        # A later descent starts where another ended, and that grouping is not its own.
+        best = self._measured() if self._record == inf else Grouping(inf, search.group)
+        start, turn = search.count, 0
+        share, between = (0.9, 4) if search.is_large else (0.7, 2)
+        while search.count > fewest:
+            this_round = round_of(progress, start, search.count, fewest)
+            this_round(0, "")
+            is_coarse = len(search.level.indices) < len(search.units.indices) / 8
+            partners = search.proposals(ceil(effort / 2) * (3 if is_coarse else 1))
+            search.merge(self._objective(), partners, share, search.count - fewest, this_round)
+            turn += 1
+            found = self._measured()
+            is_due = turn % between == 0 or search.count == fewest
+            if is_due and found.length < 1.02 * self._record:
+                search.refine(self._objective(), effort, 0.0, this_round)
+                found = self._measured()
+            best = _shortest([best, found])
+        return best
+
+    def polished(self, start: Grouping, progress: Progress) -> Grouping:
+        """The grouping after annealed moves, unless they made it longer."""
+        self.search.regroup(start.group)
+        sweeps = (3 if self.search.is_large else 8) * self._effort
+        self.search.refine(self._objective(), sweeps, 1.0, progress)
+        return _shortest([self._measured(), start])
+
+    def _measured(self) -> Grouping:
+        length = description_length(self.search.level, self._node_count, self._unpriced)
+        self._record = min(self._record, length)
+        return Grouping(length, self.search.group)
+
+    def _objective(self) -> Objective:
+        return _priced(self._unpriced, self.search.level)
+
+
+def _shortest(groupings: list[Grouping]) -> Grouping:
+    return min(groupings, key=lambda grouping: grouping.length)
+
+
+def _count(grouping: Grouping) -> int:
+    return int(grouping.group.max()) + 1
+
+
+def fixed_length(graph: Graph) -> float:
+    """The terms of DPGS's length that no grouping changes."""
+    degrees, times = np.unique(graph.degrees, return_counts=True)
+    return float(times @ [universal(d) - 2 * d * log(max(d, 1)) for d in degrees.tolist()])
 
 
 def description_length(level: Level, node_count: int, unpriced: Objective) -> float:

@@ -38,14 +38,13 @@ def summarize(graph: Graph, options: LosslessOptions, progress: Progress) -> Sup
 def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndarray:
     progress(0, "Finding nodes with shared neighbours")
     search = Search(graph, options.seed)
-    # The fewer neighbours a node has, the sooner all its good partners have been tried.
-    mean_degree = len(search.units.indices) / max(search.count, 1)
-    useful = np.clip(4 + 4 * log2(max(mean_degree, 1)), 8, 14)
-    sweeps = int(np.clip(25 * LARGE_WORK / max(search.work, 1), 5, useful))
-    heats = np.linspace(0.4, -0.05, sweeps * options.effort).clip(0)
-    rounds = np.array_split(heats, 2 * options.effort)
-    for turn, part in enumerate(steps(progress, len(rounds))):
+    search.pair_up(_OBJECTIVE, 2 if search.is_large else 4, stage(progress, 0, 0.25))
+    useful = np.clip(2 + 3 * log2(search.mean_degree), 7, 14)
+    sweeps = int(np.clip(25 * LARGE_WORK / max(search.work, 1), 4, useful))
+    heats = np.linspace(0.25, -0.03, sweeps * options.effort).clip(0)
+    rounds = np.array_split(heats, max(sweeps // 3, 2) * options.effort)
+    for turn, part in enumerate(steps(stage(progress, 0.25, 1), len(rounds))):
         if turn:
-            search.fuse(_OBJECTIVE, stage(part, 0, 0.2))
+            search.fuse(_OBJECTIVE, stage(part, 0, 0.2), listed=4)
         search.gather(_OBJECTIVE, rounds[turn], stage(part, 0.2 * bool(turn), 1))
     return search.labels()

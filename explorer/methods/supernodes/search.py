@@ -51,7 +51,7 @@ class Search:
         self._level: Level | None = self.units
         followers = np.flatnonzero(~is_leader)
         self._merges = [np.column_stack([leader[followers], followers])]
-        self._shortlist: np.ndarray | None = None
+        self._shortlist = np.empty((len(self.group), 0), np.int32)
         self._listed = 0
 
     @property
@@ -69,6 +69,11 @@ class Search:
     def work(self) -> int:
         """What a sweep costs, in arcs. A unit costs about as much as six."""
         return len(self.units.indices) + 6 * len(self.group)
+
+    @property
+    def mean_degree(self) -> float:
+        """Of the units, and at least 1. The lower it is, the sooner all good partners are tried."""
+        return max(len(self.units.indices) / max(len(self.group), 1), 1)
 
     @property
     def is_large(self) -> bool:
@@ -103,7 +108,24 @@ class Search:
         """One round: the best `share` of the groups' best merges, and at most `most`."""
         level = self.level
         partner, gain = best_partners(level, objective, partners, progress)
-        pairs = cheapest_merges(level, partner, gain, share, most)
+        self._join(cheapest_merges(level, partner, gain, share, most))
+
+    def pair_up(self, objective: Objective, rounds: int, progress: Progress) -> None:
+        """Merge the pairs that save the largest share, before poorer ones can take their place."""
+        self._list_closest(512, stage(progress, 0, 0.6))
+        for part in steps(stage(progress, 0.6, 1), rounds):
+            part(0, "Merging the most alike nodes")
+            level = self.level
+            partner, gain = best_partners(level, objective, self._listed_groups(2), part)
+            gaining = int(np.count_nonzero(gain > 0))
+            if not gaining:
+                break
+            cost = np.diff(level.indptr) + 3.0  # so that the tiniest pairs do not always lead
+            saved = gain / (cost + cost[partner])
+            self._join(cheapest_merges(level, partner, saved, 0.6 * gaining / len(gain), gaining))
+
+    def _join(self, pairs: np.ndarray) -> None:
+        level = self.level
         host = np.arange(self.count, dtype=np.int32)
         host[pairs[:, 0]] = pairs[:, 1]
         self._merges.append(self._node_in_group[pairs[:, ::-1]])
@@ -123,9 +145,8 @@ class Search:
 
     def gather(self, objective: Objective, heats: np.ndarray, progress: Progress) -> None:
         """Let units form and leave groups freely, in one sweep at each of these temperatures."""
-        if self._shortlist is None:
-            window = int(np.clip(200 * LARGE_WORK // max(self.work, 1), 32, 256))
-            self._shortlist = closest(self.units, self.rng, 8, window, stage(progress, 0, 0.25))
+        if not self._shortlist.size:
+            self._list_closest(256, stage(progress, 0, 0.25))
             progress = stage(progress, 0.25, 1)
         mover = Mover(self.units, None if self._level is self.units else self.group)
         for heat, part in zip(heats, steps(progress, len(heats)), strict=True):
@@ -136,15 +157,27 @@ class Search:
             mover.sweep(objective, partners, self._slack(heat) + _PLATEAU, part)
         self.regroup(mover.group())
 
-    def fuse(self, objective: Objective, progress: Progress) -> None:
-        """Merge whole groups wherever that gains, which no move of one unit might."""
+    def fuse(self, objective: Objective, progress: Progress, listed: int = 0) -> None:
+        """Merge whole groups wherever that gains, which no move of one unit might.
+
+        With `listed`, that many partners from the shortlist take the place of a second MinHash.
+        """
         level = self.level
-        partners = np.hstack(
-            [lookalikes(level, self.rng) for _ in range(1 if self.is_large else 2)]
-        )
+        hashed = [lookalikes(level, self.rng) for _ in range(1 if self.is_large or listed else 2)]
+        partners = np.hstack([self._listed_groups(listed), *hashed])
         mover = Mover(level)
         mover.sweep(objective, partners, np.zeros(self.count), progress)
         self.regroup(mover.group()[self.group])
+
+    def _list_closest(self, widest: int, progress: Progress) -> None:
+        window = int(np.clip(200 * LARGE_WORK // max(self.work, 1), 32, widest))
+        self._shortlist = closest(self.units, self.rng, 8, window, progress)
+
+    def _listed_groups(self, count: int) -> np.ndarray:
+        """For each group, the groups of the first `count` on one member's shortlist."""
+        member = np.empty(self.count, np.int32)
+        member[self.group] = np.arange(len(self.group), dtype=np.int32)
+        return self.group[self._shortlist[member, :count]]
 
     def _slack(self, heat: float) -> np.ndarray:
         return heat * self.rng.standard_exponential(len(self.group))

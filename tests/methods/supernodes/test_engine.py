@@ -131,6 +131,21 @@ def test_the_shortlist_holds_the_most_alike(graph):
     assert np.take_along_axis(alike, partners, 1) == pytest.approx(best)
 
 
+@pytest.mark.parametrize("hubs", [3, 64])
+def test_the_shortlist_counts_hubs_that_it_reads_only_in_part(hubs):
+    rng = np.random.default_rng(0)
+    links = np.argwhere(rng.random((hubs, 300)) < 0.5)
+    graph = graph_of_pairs(links + np.array([0, hubs]), hubs + 300)
+    matrix = graph.adjacency.toarray().astype(float)
+    alike = matrix @ matrix / np.add.outer(graph.degrees, graph.degrees).clip(1)
+    np.fill_diagonal(alike, 0)
+    partners = closest(node_level(graph), rng, 8, 70)
+    assert graph.degrees[:hubs].min() > 70
+    scores = np.take_along_axis(alike, partners, 1)[hubs:]
+    assert scores[:, -1].mean() > 0.2
+    assert (np.diff(scores) < 1e-6).all()
+
+
 @pytest.mark.parametrize("method", ["lossless", "s2l", "ssumm", "dpgs"])
 def test_threads_change_nothing(method, monkeypatch):
     graph = from_networkx(nx.powerlaw_cluster_graph(400, 3, 0.5, seed=0))

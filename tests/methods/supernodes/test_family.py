@@ -62,7 +62,9 @@ def test_progress_only_rises(method, large_work, monkeypatch):
 @pytest.mark.parametrize("method", SCORES)
 def test_effort_buys_a_better_score(method):
     graph = from_networkx(nx.powerlaw_cluster_graph(800, 4, 0.7, seed=0))
-    quick, thorough = (explorer.summarize(graph, method, effort=e).metrics for e in (1, 8))
+    # Left to itself, DPGS may spend what effort gains on more groups.
+    floor = {"min_groups": 20} if method == "dpgs" else {}
+    quick, thorough = (explorer.summarize(graph, method, effort=e, **floor).metrics for e in (1, 8))
     assert thorough[SCORES[method]] < quick[SCORES[method]]
 
 

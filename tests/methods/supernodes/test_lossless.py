@@ -11,6 +11,9 @@ import explorer
 from explorer.graph import graph_of_pairs
 from explorer.methods.supernodes import navlakha
 from explorer.methods.supernodes.apxmdl import within_error
+from explorer.methods.supernodes.objectives import ENTRIES, Objective
+from explorer.methods.supernodes.search import Search
+from explorer.progress import silent
 from explorer.summaries.supernodes import SupernodeSummary
 from tests.methods.supernodes.examples import G8, G8_NODE, blocks, groups_of, lettered, replayed
 from tests.support import from_networkx, small_graphs
@@ -66,6 +69,16 @@ def test_greedy_on_the_papers_example():
     assert len(summaries[3].removed) == 0
     best = navlakha.best_partner(navlakha.new_state(G8), G8_NODE["f"])
     assert best == (2 / 5, G8_NODE["e"])
+
+
+def test_pairing_up_takes_the_better_partner():
+    # Node 1 gains with 0, but more with 2. A leaf each keeps their neighbours from being twins.
+    around = {0: range(3, 9), 1: range(5, 17), 2: range(7, 17)}
+    edges = [(u, v) for u in around for v in around[u]] + [(v, v + 14) for v in range(3, 17)]
+    search = Search(graph_of_pairs(edges, 31), 0)
+    search.pair_up(Objective(ENTRIES, 1.0, -0.01), 1, silent)
+    labels = search.labels()
+    assert labels[0] != labels[1] == labels[2]
 
 
 def test_nine_edges_cost_three():

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
-from explorer.methods.supernodes.dpgs import description_length
+from explorer.methods.supernodes.dpgs import MARGIN, description_length, fixed_length
 from explorer.methods.supernodes.levels import contract, node_level
 from explorer.methods.supernodes.objectives import DEGREE, Objective
 from explorer.summaries.codes import flags, universal
@@ -166,7 +166,25 @@ def test_dpgs_searches_by_the_reported_score(graph, seed):
         gaps.append(
             plain * SupernodeSummary.of(graph, labels, "degree").metrics["dpgs_ratio"] - length
         )
-    assert gaps[0] == pytest.approx(gaps[1])
+    assert gaps == pytest.approx([fixed_length(graph)] * 2, abs=1e-6)
+
+
+def dpgs_by_floor(graph):
+    """The scores with floors of 1 and 20, and the summary with none."""
+    floored = (explorer.summarize(graph, "dpgs", min_groups=k) for k in (1, 20))
+    return *(each.metrics["dpgs_ratio"] for each in floored), explorer.summarize(graph, "dpgs")
+
+
+def test_dpgs_gives_up_groups_that_cost_much():
+    shortest, twenty, default = dpgs_by_floor(from_networkx(nx.gnm_random_graph(1500, 6000, 0)))
+    assert default.metrics["dpgs_ratio"] <= shortest * (1.005 + MARGIN) < twenty
+
+
+def test_dpgs_keeps_groups_that_cost_little():
+    graph = from_networkx(nx.planted_partition_graph(10, 90, 0.5, 0.02, seed=0))
+    shortest, twenty, default = dpgs_by_floor(graph)
+    assert shortest < twenty < shortest * (1 + MARGIN)
+    assert len(default.items) == 20
 
 
 @given(small_graphs(), st.data())
