@@ -195,7 +195,7 @@ def relation_metrics(
     diversity = int(np.count_nonzero(kind_of_group[p] < kind_of_group[q]))
     ends = (group[arcs.tail].astype(np.int64) * count + group[arcs.head]) * types + arcs.type
     taking_part = arcs.tail[np.isin(ends, (p * count + q) * types + type_)]
-    coverage = ratio(np.count_nonzero(np.bincount(taking_part)), len(group))
+    coverage = ratio(int(np.count_nonzero(np.bincount(taking_part))), len(group))
     return {
         "kinds": int(kind.max(initial=-1)) + 1,
         "delta": int(found.exceptions.sum()),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html
@@ -23,6 +23,7 @@ def layout() -> html.Section:
     groups = [group for question in Question if (group := _group(question))]
     first, others = groups[:FIRST_QUESTIONS], groups[FIRST_QUESTIONS:]
     more = [html.Details([html.Summary("More questions"), *others], id="more-methods")]
+    steps = html.Div(id="method-steps", className="question")
     return html.Section(
         [
             dcc.Store("method"),
@@ -31,7 +32,9 @@ def layout() -> html.Section:
             *first,
             *more * bool(others),
             html.Div(id="method-form", **{"data-submit": "run"}),  # type: ignore[arg-type]
-            html.Div(button("Summarize", id="run", className="primary wide"), className="run"),
+            html.Div(
+                [steps, button("Summarize", id="run", className="primary wide")], className="run"
+            ),
         ]
     )
 
@@ -64,10 +67,10 @@ def _steps(summary: Summary) -> list[html.Div]:
         )
         for title, change in steps.items()
     ]
-    return [html.Div(html.Div(buttons), id="method-steps", className="question")] * bool(steps)
+    return [html.Div(buttons, style={"marginBottom": 6})] * bool(steps)
 
 
-def _form(name: str, values: Mapping[str, Any], steps: Sequence[html.Div] = ()) -> list[Any]:
+def _form(name: str, values: Mapping[str, Any]) -> list[Any]:
     method = method_named(name)
     fields = method.options.described()
     first = [field for field in fields if field.name not in SearchOptions.model_fields][
@@ -76,7 +79,6 @@ def _form(name: str, values: Mapping[str, Any], steps: Sequence[html.Div] = ()) 
     others = [field for field in fields if field not in first]
     return [
         html.P(method.purpose, className="purpose"),
-        *steps,
         *form("method", first, values),
         html.Details(
             [html.Summary("More options"), *form("method", others, values), html.P(method.credit)],
@@ -91,17 +93,18 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("method", "data"),
         Output("method-form", "children"),
+        Output("method-steps", "children"),
         Input("shown", "data"),
         Input("method-request", "data"),
         prevent_initial_call=True,
     )
-    def show_form(shown: str | None, request: dict[str, Any] | None) -> tuple[str, list[Any]]:
+    def show_form(shown: str | None, request: dict[str, Any] | None) -> tuple[Any, ...]:
         if ctx.triggered_id == "method-request":
             name = need(request)["name"]
-            return name, _form(name, need(request).get("options", {}))
+            return name, _form(name, need(request).get("options", {})), []
         entry = site.shelf().summary_entry(need(shown))
         steps = _steps(site.study(need(shown)).summary)
-        return entry.method, _form(entry.method, entry.options, steps)
+        return entry.method, _form(entry.method, entry.options), steps
 
     @app.callback(
         Input("method-request", "data"), State("shown", "data"), prevent_initial_call=True

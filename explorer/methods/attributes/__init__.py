@@ -1,7 +1,7 @@
 """The methods that group nodes by their attributes as well as by their links."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -10,27 +10,26 @@ from explorer.methods.spec import Method, MethodOptions, Question
 _FIRST_ROLL_UP = 6
 """The splits that are left when an exact summary, which may have thousands, is rolled up."""
 
-
-class AttributeOptions(MethodOptions):
-    attributes: str | None = Field(
-        None,
+_Attributes = Annotated[
+    str | None,
+    Field(
         title="Attributes",
         description="The node attributes to go by, with commas between them. Left open: some "
         "that have few values.",
-    )
+    ),
+]
+_EdgeTypes = Annotated[
+    bool,
+    Field(title="Tell edge types apart", description="Each type of edge is a link of its own."),
+]
 
 
-class SnapOptions(AttributeOptions):
-    k: int | None = Field(
-        None,
-        ge=1,
-        title="Groups",
-        description="How many groups to make; each one more splits a group of the summary before. "
-        "Left open: as many as it takes for every link to hold for every member.",
-    )
-    edge_types: bool = Field(
-        True, title="Tell edge types apart", description="Each type of edge is a link of its own."
-    )
+class AttributeOptions(MethodOptions):
+    attributes: _Attributes = None
+
+
+class _Drillable(MethodOptions):
+    """Options with a `k`, where the groups for k + 1 refine those for k."""
 
     @classmethod
     def next_steps(
@@ -45,7 +44,19 @@ class SnapOptions(AttributeOptions):
         }
 
 
-class CanalOptions(SnapOptions):
+class SnapOptions(_Drillable):
+    attributes: _Attributes = None
+    k: int | None = Field(
+        None,
+        ge=1,
+        title="Groups",
+        description="How many groups to make; each one more splits a group of the summary before. "
+        "Left open: as many as it takes for every link to hold for every member.",
+    )
+    edge_types: _EdgeTypes = True
+
+
+class CanalOptions(_Drillable):
     attributes: str | None = Field(
         None,
         title="Attributes",
@@ -67,6 +78,7 @@ class CanalOptions(SnapOptions):
         description="Alike ranges are merged one by one. Lasting keeps the boundaries that go "
         "last. Exceptions is the paper's rule, which keeps those whose loss adds most exceptions.",
     )
+    edge_types: _EdgeTypes = True
 
 
 def _method(
@@ -94,7 +106,7 @@ METHODS: tuple[Method, ...] = (
         "Cuts a numeric attribute where the links change, and shows how its ranges relate",
         "Zhang, Tian and Patel, ICDE 2010",
         CanalOptions,
-        "review-fraud",
+        "edit-war",
     ),
     _method(
         "agsummary",

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from explorer.compiled import borrowing_kernel, wide
+from explorer.compiled import borrowing_kernel, inline_kernel, wide
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.attributes import AttributeOptions
@@ -95,7 +95,7 @@ def best_merge(state: State, tally: Tally, u: int) -> tuple[int, int, int]:
     return best, partner, best_majority
 
 
-@borrowing_kernel
+@inline_kernel
 def _majority_with(tally: Tally, state: State, v: int) -> int:
     """Of the group that is counted in, together with v. The tally is left as it was."""
     majority = 0

@@ -154,7 +154,7 @@ def _ascend(indptr: np.ndarray, indices: np.ndarray, model: Model) -> float:
                 trial[max(slots[slot], 0)] += values[slot]
             value = _likelihood(model, near, trial, slots)
             for c in slots:
-                trial[max(c, 0)] = 0.0
+                trial[c] = 0.0  # a free slot's -1 clears the last, which is due anyway
             if value > best:
                 best, accepted = value, True
                 break

@@ -70,10 +70,10 @@ def summarize(graph: Graph, options: CondenseOptions, progress: Progress) -> Str
     summary = _summary(graph, pool, selection, stage(progress, 0.97, 1))
     ranking = _ranking(trials, pool.sources[selection.chosen], sum(plain_bits(graph)))
     if len(trials) > 1 and len(trials[0].selection.chosen):
-        name, share = ranking["rows"][0][1:3]
+        best, share = ranking["rows"][0][1:3]
         notes.insert(
             0,
-            f"Of the {len(trials)} clusterings, {name} explains this graph best: alone it takes "
+            f"Of the {len(trials)} clusterings, {best} explains this graph best: alone it takes "
             f"{share:.0f}% of the bits. The scores rank them all.",
         )
     return replace(summary, notes=tuple(notes), exhibits=(ranking,))

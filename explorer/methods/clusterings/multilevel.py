@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.compiled import kernel, wide
 from explorer.graph import Graph
 from explorer.methods.supernodes.levels import Level, contract, node_level
 from explorer.progress import Progress, silent
@@ -117,7 +117,7 @@ def _match(level: Level, order: np.ndarray, heaviest: int) -> np.ndarray:
             continue
         mate, anchor, weight, strongest = -1, count, 0, 0
         for at in range(level.indptr[v], level.indptr[v + 1]):
-            u, edges = np.int64(level.indices[at]), level.weights[at]
+            u, edges = wide(level.indices[at]), level.weights[at]
             if edges > strongest:
                 anchor, strongest = u, edges
             if edges > weight and pair[u] < 0 and level.size[u] + level.size[v] <= heaviest:

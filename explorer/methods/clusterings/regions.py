@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.compiled import kernel, wide
 from explorer.graph import Graph
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.items import Kind
@@ -232,7 +232,7 @@ def best_shape(
         elif shape == _BIPARTITE:
             if 4 * top < size:
                 continue
-            part, drawn = _two_sides(indptr, indices, label, nodes, scratch, np.int64(nodes[0]))
+            part, drawn = _two_sides(indptr, indices, label, nodes, scratch, wide(nodes[0]))
             ideal, roles = part * (size - part), size
         wrong = (edges - drawn) + (ideal - drawn)
         if wrong < min(edges, cells - edges) and roles + flags(cells, wrong) < bits:

@@ -30,7 +30,7 @@ class Overlaps(NamedTuple):
     offers: np.ndarray
     claims: np.ndarray
     """How many coded structures claim each listed cell that is an edge."""
-    count: np.ndarray
+    edges: np.ndarray
     """One number: the edges with more than one claim."""
 
 
@@ -64,7 +64,7 @@ def step(
     ranks = ledger.accounts.entries["rank"]
     chosen = np.argsort(ranks)[np.count_nonzero(ranks < 0) :]
     taken, bits = offers[chosen], float(ledger.accounts.bits.sum())
-    return Selection(chosen, taken["discount"], taken["penalty"], int(overlaps.count[0]), bits)
+    return Selection(chosen, taken["discount"], taken["penalty"], int(overlaps.edges[0]), bits)
 
 
 @kernel
@@ -79,14 +79,14 @@ def _weigh(ledger: Ledger, overlaps: Overlaps, item: int) -> tuple[float, np.nda
     """The fall in the total if this candidate came next, and its listed cells."""
     listed = assess(ledger, item)
     entry, offer, states = ledger.accounts.entries[item], overlaps.offers[item], ledger.cells.states
-    offer.overlaps, offer.penalty = overlaps.count[0], 0.0
+    offer.overlaps, offer.penalty = overlaps.edges[0], 0.0
     for found in listed:
         claims = wide(overlaps.claims[found >> 1])
         if claims and states[found >> 1].is_edge and (found & 1 or entry.kind < BIPARTITE):
             offer.overlaps += claims == 1
             offer.penalty += universal(claims) - universal(claims - 1)
     n = len(ledger.cells.places)
-    offer.penalty += marking_bits(n, offer.overlaps) - marking_bits(n, overlaps.count[0])
+    offer.penalty += marking_bits(n, offer.overlaps) - marking_bits(n, overlaps.edges[0])
     offer.discount = max(entry.own_bits - offer.price, 0.0)
     saved = saving(ledger.accounts, item)
     # A hyperbolic community must help as a near-clique too, so that both totals always fall.
@@ -112,7 +112,7 @@ def _take_best(ledger: Ledger, overlaps: Overlaps, heap: np.ndarray) -> int:
             continue
         if saved > 0:
             code(ledger, item, listed)
-            overlaps.count[0] = overlaps.offers[item].overlaps
+            overlaps.edges[0] = overlaps.offers[item].overlaps
             for found in listed:
                 if found & 1 or ledger.accounts.entries[item].kind < BIPARTITE:
                     overlaps.claims[found >> 1] += 1

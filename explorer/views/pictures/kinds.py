@@ -9,8 +9,8 @@ import numpy as np
 
 from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
-from explorer.views.looks import CATEGORY_COLOURS, OTHER_COLOUR
 from explorer.views.pictures.common import Framing, item_glyph, shown_of, strongest_pairs
+from explorer.views.pictures.supernodes import kind_colours, with_partners
 from explorer.views.scene import Glyph, Link, Scene, item_id
 
 if TYPE_CHECKING:
@@ -22,29 +22,19 @@ _MOST_LABELLED_LINKS = 30
 def kind_scene(summary: KindSummary, framing: Framing) -> Scene:
     if not len(summary.items):
         return Scene([], [], "No groups to draw.")
-    shown = framing.choose(np.arange(len(summary.items)))
+    between = summary.blocks[summary.blocks[:, 0] != summary.blocks[:, 1]]
+    shown = with_partners(summary, between, framing)
     sizes = summary.items.sizes[shown]
-    colours, key = _colours(summary, shown)
+    colours, key = kind_colours(summary, shown)
     radii = radii_by_area(sizes, least=8, most=min(46, 14 * np.sqrt(sizes.max(initial=1))))
     glyphs = [_glyph(summary, *own) for own in zip(shown.tolist(), radii, colours, strict=True)]
     links = _links(summary, shown)
-    total = int(np.count_nonzero(summary.blocks[:, 0] != summary.blocks[:, 1]))
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)} and "
-        f"{shown_of(len(links), total, 'link')} between groups. A link's participation is the "
-        "share of its two groups' nodes that have a neighbour in the other."
+        f"{shown_of(len(links), len(between), 'link')} between groups. A link's participation is "
+        "the share of its two groups' nodes that have a neighbour in the other."
     )
     return Scene(place_labels(arrange(glyphs, links)), links, caption, key)
-
-
-def _colours(summary: KindSummary, shown: np.ndarray) -> tuple[list[str], list[tuple[str, str]]]:
-    """By kind, in the order of their names, so that a kind keeps its colour when it is split."""
-    kinds = [summary.kind_title(item) for item in shown.tolist()]
-    largest = list(dict.fromkeys(kinds))[: len(CATEGORY_COLOURS)]
-    colour = dict(zip(sorted(largest), CATEGORY_COLOURS, strict=False))
-    key = [(own, words.shorten(name, 30)) for name, own in colour.items()]
-    key += [(OTHER_COLOUR, "other kinds")] * (len(set(kinds)) > len(colour))
-    return [colour.get(kind, OTHER_COLOUR) for kind in kinds], key
 
 
 def _glyph(summary: KindSummary, item: int, radius: float, colour: str) -> Glyph:
@@ -91,7 +81,7 @@ def _links(summary: KindSummary, shown: np.ndarray) -> list[Link]:
         label = words.percent(share)
         if summary.edge_types:
             label = f"{words.shorten(summary.edge_types[found.rows[rows[0], 2]], 14)} {label}"
-        is_telling = len(bundles) <= _MOST_LABELLED_LINKS or summary.metrics["delta"] > 0
+        is_telling = len(bundles) <= 12 or summary.metrics["delta"] > 0  # else all say 100%
         links.append(
             Link(
                 item_id(p),

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
+from explorer.views.looks import CATEGORY_COLOURS, OTHER_COLOUR
 from explorer.views.pictures.common import (
     Framing,
     item_glyph,
@@ -25,11 +27,15 @@ def supernode_scene(summary: SupernodeSummary, framing: Framing) -> Scene:
     if not len(summary.items):
         return Scene([], [], "No supernodes to draw.")
     between = summary.blocks[summary.kept & (summary.blocks[:, 0] != summary.blocks[:, 1])]
-    shown = _choose(summary, between, framing)
+    shown = with_partners(summary, between, framing)
     is_shown = np.isin(np.arange(len(summary.items)), shown)
     sizes = summary.items.sizes[shown]
     radii = radii_by_area(sizes, least=5, most=min(46, 14 * np.sqrt(sizes.max(initial=1))))
     glyphs = [item_glyph(summary, i, r) for i, r in zip(shown.tolist(), radii, strict=True)]
+    key: list[tuple[str, str]] = []
+    if summary.values:
+        colours, key = kind_colours(summary, shown)
+        glyphs = [replace(g, colour=colour) for g, colour in zip(glyphs, colours, strict=True)]
     links = _superedges(summary, between[is_shown[between[:, :2]].all(1)], framing.by_density)
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)}, which hold "
@@ -42,10 +48,10 @@ def supernode_scene(summary: SupernodeSummary, framing: Framing) -> Scene:
         total = len(summary.added) + len(summary.removed)
         links += corrections
         caption += f" Dashed: {shown_of(drawn, total, 'correction')}."
-    return Scene(glyphs, links, caption)
+    return Scene(glyphs, links, caption, key)
 
 
-def _choose(summary: SupernodeSummary, between: np.ndarray, framing: Framing) -> np.ndarray:
+def with_partners(summary: SupernodeSummary, between: np.ndarray, framing: Framing) -> np.ndarray:
     """The best groups, each followed by its strongest partner: twins mean little without a hub."""
     count = len(summary.items)
     if count <= 1.5 * framing.count:  # not worth leaving a few out
@@ -59,6 +65,18 @@ def _choose(summary: SupernodeSummary, between: np.ndarray, framing: Framing) ->
         own = near[(near[:, :2] == leader).any(1)]
         ranked += [leader, *(own[own[:, 2].argmax(), :2] if len(own) else [])]
     return framing.choose(np.array(list(dict.fromkeys(ranked)), np.int64))
+
+
+def kind_colours(
+    summary: SupernodeSummary, shown: np.ndarray
+) -> tuple[list[str], list[tuple[str, str]]]:
+    """By kind, in the order of their names, so that a kind keeps its colour when it is split."""
+    kinds = [summary.kind_title(item) for item in shown.tolist()]
+    largest = list(dict.fromkeys(kinds))[: len(CATEGORY_COLOURS)]
+    colour = dict(zip(sorted(largest), CATEGORY_COLOURS, strict=False))
+    key = [(own, words.shorten(name, 30)) for name, own in colour.items()]
+    key += [(OTHER_COLOUR, "other kinds")] * (len(set(kinds)) > len(colour))
+    return [colour.get(kind, OTHER_COLOUR) for kind in kinds], key
 
 
 def _superedges(summary: SupernodeSummary, blocks: np.ndarray, by_density: bool) -> list[Link]:
