@@ -15,7 +15,7 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from explorer.compiled import kernel
-from explorer.errors import MissingInputError
+from explorer.errors import MissingInputError, UserError
 from explorer.graph import ActionLog, Links, build_graph
 from explorer.jobs import records
 from explorer.jobs.checks import check_graph, check_summary
@@ -64,6 +64,10 @@ def summaries(draw, name):
     try:
         return run_method(graph, name, options)
     except MissingInputError:
+        reject()
+    except UserError as error:
+        if "cannot be fewer groups" not in str(error):  # k is below the kinds of node
+            raise
         reject()
 
 
@@ -130,6 +134,8 @@ ORACLES = {
     "structures": structure_scores,
     "reduced": reduced_scores,
     "supernodes": supernode_scores,
+    "regions": supernode_scores,
+    "kinds": supernode_scores,
 }
 
 

@@ -58,7 +58,9 @@ def named(graph: Graph, text: str) -> list[str]:
     return list(dict.fromkeys(titles))
 
 
-def chosen(graph: Graph, text: str | None) -> tuple[list[Coded], tuple[str, ...]]:
+def chosen(
+    graph: Graph, text: str | None, k: int | None = None
+) -> tuple[list[Coded], tuple[str, ...]]:
     """The attributes that were asked for; or else some with few values, and a note on which."""
     if text or not graph.attributes:
         return [coded(graph, title) for title in named(graph, text or "")], ()
@@ -71,7 +73,7 @@ def chosen(graph: Graph, text: str | None) -> tuple[list[Coded], tuple[str, ...]
     picked = [first]
     for column in others:
         count = kinds_of([*picked, column], graph.node_count).max(initial=0) + 1
-        if not any(unfitness(column)[:3]) and count <= _MOST_KINDS:
+        if not any(unfitness(column)[:3]) and count <= min(k or _MOST_KINDS, _MOST_KINDS):
             picked.append(column)
     return picked, (picking_note(graph, [column.title for column in picked]),)
 

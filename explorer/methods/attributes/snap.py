@@ -21,7 +21,7 @@ _MOST_EXPLAINED_GROUPS = 200
 
 
 def summarize(graph: Graph, options: SnapOptions, progress: Progress) -> KindSummary:
-    columns, notes = chosen(graph, options.attributes)
+    columns, notes = chosen(graph, options.attributes, options.k)
     arcs, kind = Arcs.of(graph, options.edge_types), kinds_of(columns, graph.node_count)
     group = snap(arcs, kind, stage(progress, 0, 0.3))
     if options.k is not None and options.k <= group.max(initial=0):

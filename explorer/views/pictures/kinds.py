@@ -16,7 +16,8 @@ from explorer.views.scene import Glyph, Link, Scene, item_id
 if TYPE_CHECKING:
     from explorer.summaries.kinds import KindSummary
 
-_MOST_LABELLED_LINKS = 30
+_MOST_LINKS = 30
+_UNCROWDED_LINKS = 12
 
 
 def kind_scene(summary: KindSummary, framing: Framing) -> Scene:
@@ -41,9 +42,10 @@ def _glyph(summary: KindSummary, item: int, radius: float, colour: str) -> Glyph
     glyph, rows = item_glyph(summary, item, radius), summary.relations.rows
     own = np.flatnonzero((rows[:, 0] == item) & (rows[:, 1] == item))
     within = [f"Within the group, {_participation(summary, row)}" for row in own[:4]]
+    name = words.describe(summary, item) if len(summary.items) <= 7 else summary.kind_title(item)
     return replace(
         glyph,
-        label=words.shorten(f"#{item + 1} {words.describe(summary, item)}", 36),
+        label=words.shorten(f"#{item + 1} {name}", 36),
         tooltip="\n".join([glyph.tooltip, *within]),
         colour=colour,
         shade=0.8,
@@ -65,7 +67,7 @@ def _links(summary: KindSummary, shown: np.ndarray) -> list[Link]:
     for row in between[np.argsort(-found.participation[between], kind="stable")].tolist():
         by_pair.setdefault((int(ends[row, 0]), int(ends[row, 1])), []).append(row)
     bundles = list(by_pair.values())
-    if len(bundles) > _MOST_LABELLED_LINKS:
+    if len(bundles) > _MOST_LINKS:
         best = [rows[0] for rows in bundles]
         bundles = [bundles[at] for at in strongest_pairs(ends[best], found.participation[best], 3)]
     links = []
@@ -79,9 +81,10 @@ def _links(summary: KindSummary, shown: np.ndarray) -> list[Link]:
                 f"{back:,} of {sizes[q]:,} in #{q + 1}"
             )
         label = words.percent(share)
-        if summary.edge_types:
+        if len(bundles) > _UNCROWDED_LINKS:  # only the strong ones, and not if all say 100%
+            label *= bool(share > 0.5 and summary.metrics["delta"] and place < _MOST_LINKS)
+        elif summary.edge_types:
             label = f"{words.shorten(summary.edge_types[found.rows[rows[0], 2]], 14)} {label}"
-        is_telling = len(bundles) <= 12 or summary.metrics["delta"] > 0  # else all say 100%
         links.append(
             Link(
                 item_id(p),
@@ -89,7 +92,7 @@ def _links(summary: KindSummary, shown: np.ndarray) -> list[Link]:
                 "strong" if share > 0.5 else "weak",
                 round(0.8 + 3.2 * share, 1),
                 "\n".join(lines),
-                label=label if is_telling and place < _MOST_LABELLED_LINKS else "",
+                label=label,
             )
         )
     return links

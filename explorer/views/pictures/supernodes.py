@@ -35,7 +35,11 @@ def supernode_scene(summary: SupernodeSummary, framing: Framing) -> Scene:
     key: list[tuple[str, str]] = []
     if summary.values:
         colours, key = kind_colours(summary, shown)
-        glyphs = [replace(g, colour=colour) for g, colour in zip(glyphs, colours, strict=True)]
+        untitled = replace(summary, titles=())  # the colour tells the kind, and the label who
+        glyphs = [
+            replace(glyph, colour=colour, label=words.short_label(untitled, item))
+            for glyph, colour, item in zip(glyphs, colours, shown.tolist(), strict=True)
+        ]
     links = _superedges(summary, between[is_shown[between[:, :2]].all(1)], framing.by_density)
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)}, which hold "
