@@ -16,6 +16,7 @@ from explorer.progress import Progress, silent
 from explorer.summaries.base import Column, Headline, Summary
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.partition import NO_PAIRS, Partition, Stored, members_by_group, ratio
+from explorer.summaries.supernode_headlines import SCORE_HEADLINES, joint_headlines
 
 Reconstruction = Literal["lossless", "uniform", "degree"]
 Value = str | float | None
@@ -207,8 +208,8 @@ class SupernodeSummary(Summary):
             "Links between groups or within one. Each stands for all the edges there.",
         )
         if self.values:
-            return [*_joint_headlines(self.metrics), groups]
-        return [*_SCORE_HEADLINES[self.reconstruction](self.metrics), groups, superedges]
+            return [*joint_headlines(self.metrics), groups]
+        return [*SCORE_HEADLINES[self.reconstruction](self.metrics), groups, superedges]
 
     def verdict(self) -> str | None:
         if self.graph.edge_count == 0:
@@ -288,72 +289,3 @@ def _metrics(
         metrics["stored_ratio"] = ratio(superedges + corrections, m)
         metrics["wrong_pairs"] = needed - corrections
     return metrics
-
-
-def _lossless_headlines(metrics: dict[str, float]) -> list[Headline]:
-    size = Headline(
-        f"{metrics['stored_ratio']:.0%}",
-        "of the size",
-        "Superedges and corrections together, as a share of the graph's edges.",
-    )
-    if metrics["wrong_pairs"]:
-        meaning = "Edges that are missing or extra when the graph is rebuilt from the summary."
-        return [size, Headline(f"{metrics['wrong_pairs']:,}", "pairs wrong", meaning)]
-    meaning = "Single edges to add or remove. With them, the graph is rebuilt exactly."
-    return [size, Headline(f"{metrics['corrections']:,}", "corrections", meaning)]
-
-
-def _joint_headlines(metrics: dict[str, float]) -> list[Headline]:
-    return [
-        Headline(
-            f"{metrics['joint_ratio']:.0%}",
-            "of the size",
-            "Superedges, each supernode's attribute values and all corrections, as a share of the "
-            "graph's edges and its nodes' values.",
-        ),
-        _lossless_headlines(metrics)[1],
-        Headline(
-            f"{metrics['attribute_corrections']:,}",
-            "odd values",
-            "Attribute values that differ from their supernode's commonest. They are kept as "
-            "corrections, so the attributes too are rebuilt exactly.",
-        ),
-    ]
-
-
-def _uniform_headlines(metrics: dict[str, float]) -> list[Headline]:
-    return [
-        Headline(
-            f"{metrics['sparse_l1_per_edge']:.2f}",
-            "error per edge",
-            "The l1 error when each superedge's edges are spread evenly over its node pairs. "
-            "0 is exact, and 2 means that every edge is misplaced.",
-        ),
-        Headline(
-            f"{metrics['sparse_size_ratio']:.0%}",
-            "of the bits",
-            "The summary's size as a share of the edge list's.",
-        ),
-    ]
-
-
-def _degree_headlines(metrics: dict[str, float]) -> list[Headline]:
-    return [
-        Headline(
-            f"{metrics['dpgs_ratio']:.0%}",
-            "of the description length",
-            "The summary and its error together, as a share of the unsummarized graph.",
-        ),
-        Headline(
-            f"{metrics['kl_nats']:,.0f}",
-            "nats of error",
-            "The KL error when each superedge's edges are spread in proportion to degree.",
-        ),
-    ]
-
-
-_SCORE_HEADLINES = {
-    "lossless": _lossless_headlines,
-    "uniform": _uniform_headlines,
-    "degree": _degree_headlines,
-}

@@ -14,6 +14,7 @@ from explorer.progress import Progress, silent, stage
 _MOST_VECTORS = 64
 _PRODUCTS_PER_ROUND = 10
 _SAMPLE = 20_000
+_CENTRES_TRIED = 4
 
 
 def leading_vectors(
@@ -45,8 +46,21 @@ def spectral_parts(
     points = leading_vectors(graph.adjacency, count, 6, rng, stage(progress, 0, 0.8))
     points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-20)
     progress(0.8, "Clustering the eigenvectors")
+    sample = points[rng.permutation(n)[:_SAMPLE]]
     with warnings.catch_warnings(action="ignore"):  # a cluster that ends up empty does no harm
-        centres = kmeans2(points[rng.permutation(n)[:_SAMPLE]], parts, minit="++", rng=rng)[0]
+        centres = kmeans2(sample, _spread_out(sample, parts, rng), minit="matrix")[0]
     return np.concatenate(
         [vq(points[at : at + _SAMPLE], centres)[0] for at in range(0, n, _SAMPLE)]
     )
+
+
+def _spread_out(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Greedy k-means++ on points of length 1. scipy's is quadratic in the number of centres."""
+    chosen, gaps = [], np.full(len(points), 4.0)
+    for _ in range(count):
+        tried = rng.choice(len(points), _CENTRES_TRIED, p=gaps / gaps.sum())
+        after = np.minimum(gaps, np.maximum(2 - 2 * (points[tried] @ points.T), 1e-12))
+        best = after.sum(1).argmin()
+        chosen.append(tried[best])
+        gaps = after[best]
+    return points[chosen]
