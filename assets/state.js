@@ -99,8 +99,11 @@ function fill(html, id) {
 }
 
 function markMethod(name) {
+  const more = byId("more-methods").firstElementChild;
+  more.removeAttribute("data-chosen");
   for (const chip of document.querySelectorAll("[data-method]")) {
-    chip.setAttribute("aria-pressed", chip.dataset.method === name);
-    if (chip.dataset.method === name) chip.closest("details")?.setAttribute("open", "");
+    const chosen = chip.dataset.method === name;
+    chip.setAttribute("aria-pressed", chosen);
+    if (chosen && chip.closest("#more-methods")) more.dataset.chosen = `${chip.textContent} · `;
   }
 }

@@ -59,7 +59,8 @@ def finish_of_job(user: User) -> float:
     """From the moment that the page hears of the finished job, to its picture."""
     user.page.evaluate(
         """() => { const plain = show;
-            show = (view) => { window.finishedAt = performance.now(); show = plain; plain(view); } }"""
+            show = (view) => { window.finishedAt = performance.now(); show = plain; plain(view); };
+        }"""
     )
     condition = f"window.finishedAt && {PAINTED} && (window.paintedAt = performance.now())"
     wait(user, "", condition)

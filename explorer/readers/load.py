@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.graph import ActionLog, Graph, Links, build_graph
+from explorer.phrases import counted
 from explorer.progress import Progress, silent
 from explorer.readers.action_log import join_action_log
 from explorer.readers.context import Context
@@ -22,7 +23,7 @@ from explorer.readers.narrow import narrow
 from explorer.readers.node_table import join_node_table
 from explorer.readers.objects import read_object
 from explorer.readers.options import split_options
-from explorer.readers.report import Report, counted, quoted
+from explorer.readers.report import Report, quoted
 
 
 class Reading(NamedTuple):

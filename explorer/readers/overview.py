@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from explorer.graph import Graph
-from explorer.readers.report import counted
+from explorer.phrases import counted
 
 
 class Overview(BaseModel):

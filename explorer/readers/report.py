@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pydantic import BaseModel, ConfigDict
 
+from explorer.phrases import counted
+
 EXAMPLES = 10
 """How many line numbers or ids a report keeps of each kind."""
 
@@ -139,10 +141,6 @@ class Report(_Part):
         for part in (self.node_table, self.action_log):
             lines += part.lines() if part else []
         return lines + self.narrowing
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def quoted(text: object) -> str:

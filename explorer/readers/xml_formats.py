@@ -11,10 +11,11 @@ from xml.parsers.expat import ErrorString
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
+from explorer.phrases import counted
 from explorer.readers.context import Context
 from explorer.readers.draft import Draft
 from explorer.readers.records import Records, read_records
-from explorer.readers.report import counted, quoted
+from explorer.readers.report import quoted
 
 
 def read_xml(text: bytes, context: Context) -> Draft:

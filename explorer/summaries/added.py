@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.phrases import percent
 from explorer.summaries.base import Column, Headline
 from explorer.summaries.compressed import CompressedGraph
 from explorer.summaries.directed import (
@@ -44,7 +45,7 @@ class AddedNodeSummary(DirectedSummary):
         metrics = self.metrics
         return [
             Headline(
-                f"{metrics['arc_ratio']:.0%}",
+                percent(metrics["arc_ratio"]),
                 "of the links are stored",
                 f"{metrics['arcs_after']:,.0f} links stand for {metrics['arcs_before']:,.0f}. "
                 "Every link and its direction can be rebuilt.",
@@ -55,7 +56,7 @@ class AddedNodeSummary(DirectedSummary):
                 "Each stands between sources that share targets, and those targets.",
             ),
             Headline(
-                f"{metrics['routed_share']:.0%}",
+                percent(metrics["routed_share"]),
                 "of the links pass through one",
                 "The others are stored as they were.",
             ),

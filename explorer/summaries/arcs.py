@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.phrases import percent
 from explorer.summaries.base import Column, Headline
 from explorer.summaries.directed import DirectedSummary, Wiring, edges_under
 
@@ -125,7 +126,7 @@ class PatternSummary(ArcSummary):
         metrics = self.metrics
         return [
             Headline(
-                f"{metrics['size_ratio']:.0%}",
+                percent(metrics["size_ratio"]),
                 "of the size",
                 f"The patterns and the contracted graph have {metrics['size_after']:,.0f} nodes "
                 f"and links, against {metrics['size_before']:,.0f}.",
@@ -136,7 +137,7 @@ class PatternSummary(ArcSummary):
                 f"Of {len(self.items):,} patterns. A later pattern may contain an earlier one.",
             ),
             Headline(
-                f"{metrics['covered_share']:.0%}",
+                percent(metrics["covered_share"]),
                 "of the nodes are in one",
                 "The share of the nodes that lie in an instance of some pattern.",
             ),
@@ -204,7 +205,7 @@ class PathSummary(ArcSummary):
                 "A path type is a sequence of link types. A link walked backwards is its own type.",
             ),
             Headline(
-                f"{metrics['kept_path_share']:.0%}",
+                percent(metrics["kept_path_share"]),
                 "of its paths",
                 f"{metrics['paths_kept']:,.0f} of the {metrics['paths']:,.0f} paths from the node "
                 "are of the kept types.",
@@ -268,14 +269,14 @@ class BackboneSummary(ArcSummary):
                 "The links that best explain who acted after whom.",
             ),
             Headline(
-                f"{metrics['gain_share']:.0%}",
+                percent(metrics["gain_share"]),
                 "of the likelihood gain",
                 f"The log-likelihood is {metrics['log_likelihood']:,.0f}. It is "
                 f"{metrics['base_log_likelihood']:,.0f} with the fewest links that explain every "
                 f"action, and {metrics['best_log_likelihood']:,.0f} with all that help.",
             ),
             Headline(
-                f"{metrics['caused_share']:.0%}",
+                percent(metrics["caused_share"]),
                 "of the actions spread by them",
                 "The others are credited to causes outside the graph.",
             ),

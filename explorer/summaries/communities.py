@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.phrases import percent
 from explorer.summaries.base import Column, Headline
 from explorer.summaries.directed import DirectedSummary, Wiring
 
@@ -48,12 +49,12 @@ class CommunitySummary(DirectedSummary):
                 f"{metrics['one_community_log_likelihood']:,.0f} with a single community.",
             ),
             Headline(
-                f"{metrics['caused_share']:.0%}",
+                percent(metrics["caused_share"]),
                 "of the actions spread by links",
                 "The others are credited to causes outside the graph.",
             ),
             Headline(
-                f"{metrics['crossing_share']:.0%}",
+                percent(metrics["crossing_share"]),
                 "of those cross communities",
                 "The others pass between two members of one community.",
             ),

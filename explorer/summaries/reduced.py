@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.phrases import percent
 from explorer.summaries.base import Column, Headline, Summary
 from explorer.summaries.items import Kind
 
@@ -33,13 +34,13 @@ class ReducedSummary(Summary):
         graph, metrics = self.graph, self.metrics
         return [
             Headline(
-                f"{metrics['nodes_saved'] / max(graph.node_count, 1):.0%}",
+                percent(metrics["nodes_saved"] / max(graph.node_count, 1)),
                 "fewer nodes to draw",
                 f"{metrics['nodes_after']:,.0f} nodes and glyphs stand for {graph.node_count:,} "
                 "nodes.",
             ),
             Headline(
-                f"{metrics['edges_saved'] / max(graph.edge_count, 1):.0%}",
+                percent(metrics["edges_saved"] / max(graph.edge_count, 1)),
                 "fewer edges to draw",
                 f"{metrics['edges_after']:,.0f} of {graph.edge_count:,} edges are left. The others "
                 "lie inside a glyph, or share a line to one.",

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from explorer.phrases import percent
 from explorer.summaries.base import Column, Headline
 from explorer.summaries.items import Kind
 from explorer.summaries.supernodes import SupernodeSummary
@@ -29,7 +30,7 @@ class RegionSummary(SupernodeSummary):
         metrics = self.metrics
         return [
             Headline(
-                f"{metrics['megs_ratio']:.0%}",
+                percent(metrics["megs_ratio"]),
                 "of the bits",
                 f"The groups, their shapes and every edge take {metrics['megs_bits']:,.0f} bits. "
                 f"As one sparse group, the graph takes {metrics['one_group_bits']:,.0f}.",
@@ -40,7 +41,7 @@ class RegionSummary(SupernodeSummary):
                 "Every node is in exactly one.",
             ),
             Headline(
-                f"{metrics['shaped_share']:.0%}",
+                percent(metrics["shaped_share"]),
                 "of nodes in a shape",
                 "Nodes in a clique, star, tree or bipartite core. The others are in sparse groups, "
                 "whose members are alike in how often they link to each group.",

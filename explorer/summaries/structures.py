@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from explorer.graph import Graph
+from explorer.phrases import percent
 from explorer.progress import Progress, silent
 from explorer.summaries.base import Column, Headline, Summary
 from explorer.summaries.items import Items, Kind
@@ -82,7 +83,7 @@ class StructureSummary(Summary):
         metrics, count = self.metrics, len(self.items)
         headlines = [
             Headline(
-                _percent(metrics["vog_ratio"]),
+                percent(metrics["vog_ratio"]),
                 "of the bits",
                 f"The structures, with every correction, describe the graph exactly in "
                 f"{metrics['total_bits']:,.0f} bits. Its edges alone take "
@@ -94,7 +95,7 @@ class StructureSummary(Summary):
                 "Stars, cliques, bipartite cores and chains. They may share nodes.",
             ),
             Headline(
-                _percent(metrics["explained_share"]),
+                percent(metrics["explained_share"]),
                 "of edges explained",
                 f"Edges that lie in a structure. The other {metrics['missing_edges']:,.0f} are "
                 f"missing from the picture, and {metrics['spurious_edges']:,.0f} pairs that the "
@@ -108,7 +109,7 @@ class StructureSummary(Summary):
                 f"communities as such saves {metrics['hyperbolic_bits_saved']:,.0f}."
             )
             headlines.append(
-                Headline(_percent(metrics["condense_ratio"]), "with overlaps priced", meaning)
+                Headline(percent(metrics["condense_ratio"]), "with overlaps priced", meaning)
             )
         return headlines
 
@@ -130,7 +131,7 @@ class StructureSummary(Summary):
         if saved <= 0:
             return "Together these structures save nothing: the edges alone take fewer bits."
         return (
-            f"These structures save next to nothing ({_percent(saved)} of the bits), "
+            f"These structures save next to nothing ({percent(saved)} of the bits), "
             "so they say little about the graph as a whole."
         )
 
@@ -176,12 +177,3 @@ def steps(starts: np.ndarray) -> list[tuple[int, int]]:
     marks = np.arange(0, starts[-1], _MEMBERS_PER_STEP)
     bounds = np.unique(np.append(np.searchsorted(starts, marks), len(starts) - 1)).tolist()
     return list(pairwise(bounds))
-
-
-def _percent(share: float) -> str:
-    """In whole percent, but never rounded to none or all."""
-    for digits in range(3):
-        shown = round(100 * share, digits)
-        if shown not in (0, 100) or share in (0, 1):
-            return f"{shown:,.{digits}f}%"
-    return "under 0.01%" if share < 0.5 else "about 100%"

@@ -1,11 +1,12 @@
 """The scores of a supernode summary in plain words, by how it is decoded."""
 
+from explorer.phrases import percent
 from explorer.summaries.base import Headline
 
 
 def _lossless_headlines(metrics: dict[str, float]) -> list[Headline]:
     size = Headline(
-        f"{metrics['stored_ratio']:.0%}",
+        percent(metrics["stored_ratio"]),
         "of the size",
         "Superedges and corrections together, as a share of the graph's edges.",
     )
@@ -19,7 +20,7 @@ def _lossless_headlines(metrics: dict[str, float]) -> list[Headline]:
 def joint_headlines(metrics: dict[str, float]) -> list[Headline]:
     return [
         Headline(
-            f"{metrics['joint_ratio']:.0%}",
+            percent(metrics["joint_ratio"]),
             "of the size",
             "Superedges, each supernode's attribute values and all corrections, as a share of the "
             "graph's edges and its nodes' values.",
@@ -43,7 +44,7 @@ def _uniform_headlines(metrics: dict[str, float]) -> list[Headline]:
             "0 is exact, and 2 means that every edge is misplaced.",
         ),
         Headline(
-            f"{metrics['sparse_size_ratio']:.0%}",
+            percent(metrics["sparse_size_ratio"]),
             "of the bits",
             "The summary's size as a share of the edge list's.",
         ),
@@ -53,7 +54,7 @@ def _uniform_headlines(metrics: dict[str, float]) -> list[Headline]:
 def _degree_headlines(metrics: dict[str, float]) -> list[Headline]:
     return [
         Headline(
-            f"{metrics['dpgs_ratio']:.0%}",
+            percent(metrics["dpgs_ratio"]),
             "of the description length",
             "The summary and its error together, as a share of the unsummarized graph.",
         ),

@@ -10,8 +10,8 @@ import pyarrow as pa
 from scipy.special import rel_entr
 
 from explorer.graph import Graph
+from explorer.phrases import number, percent, shorten
 from explorer.summaries.base import Summary
-from explorer.views import words
 from explorer.views.looks import CATEGORY_COLOURS, OTHER_COLOUR
 from explorer.views.scene import Glyph, Scene
 
@@ -38,7 +38,7 @@ class Categories:
 
     def key(self) -> list[tuple[str, str]]:
         _, names, shares = self.coded
-        key = [(c, words.shorten(n)) for c, n in zip(CATEGORY_COLOURS, names[:-1], strict=False)]
+        key = [(c, shorten(n)) for c, n in zip(CATEGORY_COLOURS, names[:-1], strict=False)]
         return key + [(OTHER_COLOUR, "other or missing")] * bool(shares[len(key) :].any())
 
     def painted(self, glyph: Glyph, nodes: np.ndarray) -> Glyph:
@@ -59,8 +59,8 @@ class Categories:
         evidence *= (share > usual + 0.1) & (counts >= 3) & (values < len(names) - 1)
         best = evidence.argmax()
         return evidence[best] - np.log(len(names)) / 2, (
-            f"{words.percent(share[best])} {words.shorten(names[values[best]], 40)}, "
-            f"against {words.percent(usual[best])} overall"
+            f"{percent(share[best])} {shorten(names[values[best]], 40)}, "
+            f"against {percent(usual[best])} overall"
         )
 
 
@@ -92,7 +92,7 @@ class Numbers:
 
     def key(self) -> list[tuple[str, str]]:
         bounds = zip(("mean ≤ ", "", "≥ "), self.stops, strict=True)
-        return [(self._colour(stop), sign + words.number(stop)) for sign, stop in bounds]
+        return [(self._colour(stop), sign + number(stop)) for sign, stop in bounds]
 
     def painted(self, glyph: Glyph, nodes: np.ndarray) -> Glyph:
         own = self._of(nodes)
@@ -107,7 +107,7 @@ class Numbers:
             return 0.0, ""
         places = np.searchsorted(self.known, own) + np.searchsorted(self.known, own, "right")
         shift = places.mean() / (2 * len(self.known)) - 0.5
-        mine, usual = words.number(own.mean()), words.number(self.known.mean())
+        mine, usual = number(own.mean()), number(self.known.mean())
         return 6 * len(own) * shift**2 * (abs(shift) > 0.1), f"mean {mine}, against {usual} overall"
 
 

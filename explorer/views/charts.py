@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.views import words
+from explorer.phrases import shorten
 
 Figure = dict[str, Any]
 BLUE, ORANGE, GREEN, GREY = "#2b83c6", "#d55e00", "#009e73", "#8892a6"
@@ -17,7 +17,7 @@ _AXIS = {"gridcolor": "rgba(136,146,166,.2)", "zeroline": False, "automargin": T
 
 def text(name: str, length: int = 24) -> str:
     """A user's name, safe from Plotly's own markup."""
-    return html.escape(words.shorten(name, length), quote=False).replace("%{", "%\u200b{")
+    return html.escape(shorten(name, length), quote=False).replace("%{", "%\u200b{")
 
 
 def figure(traces: list[Figure], layout: Figure) -> Figure:

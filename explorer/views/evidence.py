@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from explorer.graph import Graph
 from explorer.methods.registry import METHODS
+from explorer.phrases import counted
 from explorer.summaries.items import Items, Kind
 from explorer.views import findings, ranking, svg, words
 from explorer.views.html import render
@@ -54,7 +55,7 @@ def item_evidence(study: Study, notebook: Notebook, item: int, opened: bool = Fa
         attributes=list(study.graph.attributes),
         overlap_count=len(others),
         overlaps=[
-            (row, words.counted(shared[row["item"]], "shared node"))
+            (row, counted(shared[row["item"]], "shared node"))
             for row in ranking.rows(summary, notebook, others[:LISTED])
         ],
         noun=summary.NOUN,

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from explorer.phrases import counted, percent
 from explorer.summaries.directed import DirectedSummary
 from explorer.summaries.items import Kind
 from explorer.views import svg, words
@@ -71,16 +72,16 @@ def sentence(study: Study, item: int) -> str:
     kind, parts = claims.items.kind(item), claims.items.parts(item)
     if not claims.cells[item]:
         return "A single node, in a group of its own."
-    real, chance = words.percent(claims.density[item]), words.percent(claims.expected_density[item])
+    real, chance = percent(claims.density[item]), percent(claims.expected_density[item])
     first, last = (
-        words.listing(graph, part) if len(part) == 1 else words.counted(len(part), "node")
+        words.listing(graph, part) if len(part) == 1 else counted(len(part), "node")
         for part in (parts[0], parts[-1])
     )
     if kind == Kind.SUPERNODE and len(parts) == 2:
         partner = words.listing(graph, parts[1])
         fact = f"Its strongest superedge, to {partner}, has {real} of the possible links"
     elif len(parts) == 2 and len(parts[0]) == 1:
-        fact = f"{first} is linked to {real} of these {words.counted(len(parts[1]), 'node')}"
+        fact = f"{first} is linked to {real} of these {counted(len(parts[1]), 'node')}"
     elif kind == Kind.CHAIN:
         fact = f"{first} form a line, with {real} of its steps in place"
     elif len(parts) == 1:

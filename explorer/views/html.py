@@ -5,6 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from explorer.phrases import counted, number, percent, shorten
 from explorer.views import svg, words
 
 _TEMPLATES = Environment(
@@ -15,10 +16,10 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    counted=words.counted,
-    percent=words.percent,
-    number=words.number,
-    shorten=words.shorten,
+    counted=counted,
+    percent=percent,
+    number=number,
+    shorten=shorten,
     exhibit_rows=words.exhibit_rows,
 )
 _TEMPLATES.globals.update(icon=svg.icon, look_mark=svg.look_mark)

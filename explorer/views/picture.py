@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from explorer.views import words
+from explorer.phrases import shorten
 from explorer.views.attributes import coloured
 from explorer.views.layout import place_labels
 from explorer.views.notes import Notebook
@@ -48,8 +48,7 @@ def _renamed(scene: Scene, notebook: Notebook) -> Scene:
     if not names:
         return scene
     glyphs = [
-        replace(g, label=words.shorten(names[g.item], 22)) if g.item in names else g
-        for g in scene.glyphs
+        replace(g, label=shorten(names[g.item], 22)) if g.item in names else g for g in scene.glyphs
     ]
     glyphs.sort(key=lambda glyph: glyph.item not in names)
     return replace(scene, glyphs=place_labels(glyphs))

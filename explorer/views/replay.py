@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from markupsafe import Markup
 from scipy.sparse.csgraph import connected_components
 
+from explorer.phrases import counted, number
 from explorer.summaries.base import Summary
 from explorer.summaries.supernodes import SupernodeSummary
 from explorer.views import words
@@ -67,7 +68,7 @@ def frame(study: Study, scene: Scene, step: int) -> tuple[Scene, Markup]:
         latest = bit_bar("Now", columns["model_bits"][last], columns["error_bits"][last])
         caption = (
             f"Step {step} of {len(summary.items):,}: {words.describe(summary, last)} saves "
-            f"{words.number(columns['bits_saved'][last])} bits."
+            f"{number(columns['bits_saved'][last])} bits."
         )
     return replace(scene, glyphs=glyphs, links=links, caption=caption), bars_html([before, latest])
 
@@ -109,7 +110,7 @@ def _merged_scene(study: Study, now: SupernodeSummary, step: int) -> Scene:
         for (p, q, edges), kept, width in blocks
         if p != q
     ]
-    caption = f"After {words.counted(step, 'merge')}: {words.counted(len(sizes), 'group')}."
+    caption = f"After {counted(step, 'merge')}: {counted(len(sizes), 'group')}."
     if not len(getattr(study.summary, "merges", ())):
         caption += " The method also moves nodes, so its final groups are built here in rank order."
     return Scene(place_labels(arrange(glyphs, links, labelled=0, start=centres)), links, caption)

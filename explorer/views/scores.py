@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from markupsafe import Markup
 
+from explorer.phrases import number, percent, shorten
 from explorer.summaries import errors, queries, spectra
 from explorer.summaries.base import Exhibit, Summary
 from explorer.summaries.supernodes import SupernodeSummary
@@ -31,7 +32,7 @@ def edge_facts(summary: Summary) -> str:
     if "missing_edges" not in metrics:
         return ""
     return (
-        f"{words.percent(metrics['explained_share'])} of the edges are explained. "
+        f"{percent(metrics['explained_share'])} of the edges are explained. "
         f"{metrics['missing_edges']:,.0f} are missing from the summary, and "
         f"{metrics['spurious_edges']:,.0f} that it claims are spurious."
     )
@@ -61,7 +62,9 @@ def exhibit_chart(exhibit: Exhibit) -> Figure:
         charts.series(x, y, colour, name=charts.text(name, 60))
         for name, y, colour in zip(names, lines, CATEGORY_COLOURS, strict=False)
     ]
-    return charts.figure(traces, charts.axes(charts.text(across, 60), charts.text(exhibit["caption"], 90)))
+    return charts.figure(
+        traces, charts.axes(charts.text(across, 60), charts.text(exhibit["caption"], 90))
+    )
 
 
 def metric_table(summary: Summary) -> Markup:
@@ -84,7 +87,7 @@ def error_table(summary: SupernodeSummary) -> Markup:
         "size_ratio": "Size over the edge list's",
     }
     rows = [
-        (title, *(words.number(getattr(found, name)) for found in table.values()))
+        (title, *(number(getattr(found, name)) for found in table.values()))
         for name, title in measures.items()
     ]
     return render("table", header=("Reconstruction", *map(DECODINGS.get, table)), rows=rows)
@@ -93,8 +96,8 @@ def error_table(summary: SupernodeSummary) -> Markup:
 def cut_norm_table(summary: SupernodeSummary) -> Markup:
     bounds = [errors.estimate_cut_norm(summary, decoding) for decoding in ("uniform", "degree")]
     rows = [
-        ("Estimate: the best cut found", *(words.number(b.at_least) for b in bounds)),
-        ("Proven upper bound", *(words.number(b.at_most) for b in bounds)),
+        ("Estimate: the best cut found", *(number(b.at_least) for b in bounds)),
+        ("Proven upper bound", *(number(b.at_most) for b in bounds)),
     ]
     header = ("Cut-norm error (an estimate)", DECODINGS["uniform"], DECODINGS["degree"])
     return render("table", header=header, rows=rows)
@@ -119,8 +122,8 @@ def spectrum_chart(summary: SupernodeSummary) -> tuple[Figure, str]:
     ]
     caption = (
         f"{found.caption} The squared distance between the spectra is "
-        f"{'' if found.whole else 'about '}{words.number(found.squared_distance)}; DPGS's bound "
-        f"on it, twice the KL error, is {words.number(found.bound or 0)}."
+        f"{'' if found.whole else 'about '}{number(found.squared_distance)}; DPGS's bound "
+        f"on it, twice the KL error, is {number(found.bound or 0)}."
     )
     return charts.figure(traces, charts.axes("Place in the spectrum", "Eigenvalue")), caption
 
@@ -154,19 +157,18 @@ def query_table(
 ) -> Markup:
     """Each query, put to the summary and to the graph."""
     graph = summary.graph
-    name, other_name = (words.shorten(name, 30) for name in graph.names_of([node, other]))
+    name, other_name = (shorten(name, 30) for name in graph.names_of([node, other]))
 
     def answers(ask: queries.Queries) -> list[str]:
         near = ask.neighbours(node)
         named = zip(graph.names_of(near.nodes[:6]), near.expected, strict=False)
         likely = [
-            words.shorten(n, 24) + (f" ({chance:.2g})" if chance != 1 else "")
-            for n, chance in named
+            shorten(n, 24) + (f" ({chance:.2g})" if chance != 1 else "") for n, chance in named
         ]
         more = [f"{len(near.nodes) - 6:,} more"] * (len(near.nodes) > 6)
         numbers = ask.adjacency(node, other), ask.degree(node), ask.centrality(node)
         last = ask.pagerank(node), ask.triangles()
-        return [*map(words.number, (*numbers, *last)), ", ".join(likely + more)]
+        return [*map(number, (*numbers, *last)), ", ".join(likely + more)]
 
     titles = (
         f"Edges between {name} and {other_name}",

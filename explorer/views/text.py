@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from explorer.methods.registry import method_named
+from explorer.phrases import counted
 from explorer.summaries.base import Summary
 from explorer.views import ranking, words
 from explorer.views.notes import Notebook
@@ -17,7 +18,7 @@ def printable(text: str) -> str:
 
 def summary_text(summary: Summary, top: int = 10) -> str:
     graph = summary.graph
-    size = f"{words.counted(graph.node_count, 'node')}, {words.counted(graph.edge_count, 'edge')}"
+    size = f"{counted(graph.node_count, 'node')}, {counted(graph.edge_count, 'edge')}"
     lines = [f"{method_named(summary.method).title} of {graph.name} ({size})", *graph.narrowing]
     lines.append(" · ".join(f"{score.value} {score.label}" for score in summary.headlines()))
     lines += [*filter(None, [summary.verdict()]), *summary.notes, ""]

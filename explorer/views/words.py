@@ -7,28 +7,12 @@ from itertools import islice
 import numpy as np
 
 from explorer.graph import Graph
+from explorer.phrases import counted, number, percent, shorten
 from explorer.summaries.base import Column, Exhibit, Summary
 from explorer.summaries.items import Kind
 
 NAMED = 2
 """How many of a group's members a description names."""
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    """Never 0% for some, nor 100% for nearly all."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def number(value: float) -> str:
-    if not np.isfinite(value):
-        return "∞"
-    return f"{value:,.0f}" if abs(value) >= 100 or value == round(value) else f"{value:.3g}"
 
 
 def cell(value: float, column: Column) -> str:
@@ -39,11 +23,6 @@ def cell(value: float, column: Column) -> str:
 
 def exhibit_rows(exhibit: Exhibit) -> list[list[str]]:
     return [[v if isinstance(v, str) else number(v) for v in row] for row in exhibit["rows"]]
-
-
-def shorten(text: str, length: int = 18) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def best_known(graph: Graph, nodes: np.ndarray, count: int) -> np.ndarray:

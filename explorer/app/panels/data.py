@@ -13,10 +13,11 @@ from explorer.errors import UserError
 from explorer.jobs.shelf import GraphEntry
 from explorer.jobs.tasks import Recipe, Run, Source
 from explorer.jobs.work import read_options
+from explorer.phrases import shorten
 from explorer.readers.options import Narrowing, ReadOptions
 from explorer.readers.preview import Preview, preview
 from explorer.samples import samples
-from explorer.views import charts, words
+from explorer.views import charts
 
 ROLES = ("source", "target", "weight", "type")
 FILE_OPTIONS = ("nodes", "actions")
@@ -45,10 +46,9 @@ def _preview(source: Source) -> Preview | None:
 def _preview_table(found: Preview) -> html.Div:
     roles = {getattr(found, role): role for role in ROLES}
     header = [
-        html.Th([html.Small(roles.get(name, "")), words.shorten(name, 40)])
-        for name in found.columns
+        html.Th([html.Small(roles.get(name, "")), shorten(name, 40)]) for name in found.columns
     ]
-    rows = [html.Tr([html.Td(words.shorten(cell, 40)) for cell in row[:20]]) for row in found.rows]
+    rows = [html.Tr([html.Td(shorten(cell, 40)) for cell in row[:20]]) for row in found.rows]
     table = html.Table([html.Thead(html.Tr(header[:20])), html.Tbody(rows)], id="preview")
     return html.Div(table, className="scroll-x")
 

@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, ctx, dcc, html
 
 from explorer.app import site, state
 from explorer.app.state import need
-from explorer.app.widgets import button, form, form_state, form_values, in_browser
+from explorer.app.widgets import button, form, form_state, form_values, in_browser, menu
 from explorer.jobs.tasks import Run
 from explorer.methods.registry import METHODS, method_named
 from explorer.methods.spec import Question, SearchOptions
@@ -22,7 +22,6 @@ FIRST_OPTIONS = 2
 def layout() -> html.Section:
     groups = [group for question in Question if (group := _group(question))]
     first, others = groups[:FIRST_QUESTIONS], groups[FIRST_QUESTIONS:]
-    more = [html.Details([html.Summary("More questions"), *others], id="more-methods")]
     steps = html.Div(id="method-steps", className="question")
     return html.Section(
         [
@@ -30,7 +29,7 @@ def layout() -> html.Section:
             dcc.Store("method-request"),
             html.H2("Method"),
             *first,
-            *more * bool(others),
+            menu("More questions", others, id="more-methods"),
             html.Div(id="method-form", **{"data-submit": "run"}),  # type: ignore[arg-type]
             html.Div(
                 [steps, button("Summarize", id="run", className="primary wide")], className="run"

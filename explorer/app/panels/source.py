@@ -13,9 +13,9 @@ from explorer.app.widgets import button, in_browser, menu
 from explorer.errors import UserError
 from explorer.jobs.shelf import GraphEntry
 from explorer.jobs.tasks import Recipe, Run, Source, Zoom
+from explorer.phrases import counted
 from explorer.readers.options import Narrowing, split_options
 from explorer.samples import samples
-from explorer.views import words
 
 TABLES = ("nodes", "actions")
 
@@ -110,7 +110,7 @@ def _title(entry: GraphEntry) -> str:
 
 def _graph_card(entry: GraphEntry) -> list[Any]:
     facts, sample = entry.overview, samples().get(entry.recipe.source.sample or "")
-    size = f"{words.counted(facts.nodes, 'node')} · {words.counted(facts.edges, 'edge')}"
+    size = f"{counted(facts.nodes, 'node')} · {counted(facts.edges, 'edge')}"
     card = [*_breadcrumb(entry), html.H3(_title(entry), id="graph-name"), html.P(size)]
     lines = [] if entry.recipe.zoom else entry.report.lines()[1:]
     if sample and lines:

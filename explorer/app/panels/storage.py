@@ -14,7 +14,7 @@ from explorer.errors import UserError
 from explorer.jobs.disk import size_of, size_text
 from explorer.jobs.holdings import UNREADABLE, Holding, holdings, shared_summary
 from explorer.jobs.shelf import Shelf
-from explorer.views import words
+from explorer.phrases import shorten
 
 
 def layout() -> html.Details:
@@ -47,7 +47,7 @@ def _action(title: str, remark: str, **props: Any) -> html.Button:
 
 
 def _row(name: str, remark: str, *buttons: Any) -> html.Div:
-    text = html.Div([html.Span(words.shorten(name, 80)), html.Small(remark)])
+    text = html.Div([html.Span(shorten(name, 80)), html.Small(remark)])
     return html.Div([text, *buttons], className="work-row")
 
 

@@ -35,9 +35,7 @@ def collapse_connectors(graph: Graph, glyph_of: np.ndarray, min_spans: int) -> i
 
 
 @kernel
-def differs_from_previous(
-    indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray
-) -> np.ndarray:
+def differs_from_previous(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     differs = np.ones(len(nodes), np.bool_)
     for i in range(1, len(nodes)):
         here, there, end = indptr[nodes[i]], indptr[nodes[i - 1]], indptr[nodes[i] + 1]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.graph import Graph
+from explorer.phrases import counted, shorten
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
 from explorer.views import words
@@ -62,8 +63,8 @@ def node_glyphs(graph: Graph, nodes: np.ndarray, radii: np.ndarray | float) -> l
             node_id(node),
             "node",
             radius,
-            words.shorten(name),
-            f"{words.shorten(name, 200)}\n{words.counted(graph.degrees[node], 'link')}",
+            shorten(name),
+            f"{shorten(name, 200)}\n{counted(graph.degrees[node], 'link')}",
             node=node,
         )
         for node, name, radius in zip(nodes.tolist(), graph.names_of(nodes), each, strict=True)
@@ -84,5 +85,5 @@ def line_widths(weights: np.ndarray, most: float = 5.0) -> list[float]:
 
 def shown_of(shown: int, total: int, noun: str) -> str:
     """ "40 of 2,310 structures", or "all 12 structures"."""
-    whole = words.counted(total, noun)
+    whole = counted(total, noun)
     return f"{shown:,} of {whole}" if shown < total else f"all {whole}" if total > 1 else whole

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.phrases import number
 from explorer.summaries.arcs import ArcSummary, PathSummary
-from explorer.views import words
 from explorer.views.looks import LOOKS
 from explorer.views.pictures.common import line_widths, look_of, node_glyphs
 from explorer.views.scene import Glyph, Link
@@ -46,7 +46,7 @@ def fanned_out(summary: ArcSummary, glyph: Glyph) -> tuple[list[Glyph], list[Lin
     facts = summary.arcs[rows], summary.type_names(rows), strength, line_widths(strength**2, 4)
     for (u, v), name, value, width in zip(*facts, strict=True):
         ends = (" → " if summary.has_direction else " – ").join(members[n].label for n in (u, v))
-        tooltip = "\n".join(filter(None, [ends, name, f"{measure} {words.number(value)}"]))
+        tooltip = "\n".join(filter(None, [ends, name, f"{measure} {number(value)}"]))
         links.append(Link(members[u].id, members[v].id, style, width, tooltip))
     label = f"and {len(every) - len(nodes):,} more" if len(nodes) < len(every) else glyph.label
     return [replace(glyph, opened=True, label=label), *members.values()], links

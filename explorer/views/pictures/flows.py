@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.phrases import counted, percent, shorten
 from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
 from explorer.views.pictures.common import (
@@ -47,7 +48,7 @@ def added_scene(summary: AddedNodeSummary, framing: Framing) -> Scene:
     share = columns["arcs_saved"][shown].sum() / max(columns["arcs_saved"].sum(), 1)
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)} "
-        f"({words.percent(share)} of the saving), each with up to {ARROWS_EACH} of its targets."
+        f"({percent(share)} of the saving), each with up to {ARROWS_EACH} of its targets."
     )
     glyphs = node_glyphs(graph, hubs, 5.0) + glyphs
     return Scene(place_labels(arrange(glyphs, links, labelled=80)), links, caption)
@@ -99,7 +100,7 @@ def community_scene(summary: CommunitySummary, framing: Framing) -> Scene:
     arrows = _arrows([glyph.id for glyph in glyphs], names, pairs, summary.influence[*ends])
     facts = zip(arrows, summary.arc_counts[*ends], summary.link_density[*ends], strict=True)
     links = [
-        replace(a, tooltip=f"{a.tooltip}\n{words.counted(n, 'link')}, {words.percent(d)} dense")
+        replace(a, tooltip=f"{a.tooltip}\n{counted(n, 'link')}, {percent(d)} dense")
         for a, n, d in facts
     ]
     if len(links) <= ALL_ARROWS_UP_TO:
@@ -127,7 +128,7 @@ def _strongest(pairs: np.ndarray, strength: np.ndarray, each: int) -> np.ndarray
 def _arrows(ids: list[str], names: list[str], pairs: np.ndarray, chances: np.ndarray) -> list[Link]:
     links, widths = [], line_widths(np.square(chances))
     for (i, j), chance, width in zip(pairs.tolist(), chances, widths, strict=True):
-        ends = " → ".join(words.shorten(names[end], 40) for end in (i, j))
+        ends = " → ".join(shorten(names[end], 40) for end in (i, j))
         tooltip = f"{ends}\nprobability {chance:.2g}"
         links.append(Link(ids[i], ids[j], "influence", width, tooltip, arrow=True))
     return links

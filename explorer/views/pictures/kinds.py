@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.phrases import percent, shorten
 from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
 from explorer.views.pictures.common import Framing, item_glyph, shown_of, strongest_pairs
@@ -45,7 +46,7 @@ def _glyph(summary: KindSummary, item: int, radius: float, colour: str) -> Glyph
     name = words.describe(summary, item) if len(summary.items) <= 7 else summary.kind_title(item)
     return replace(
         glyph,
-        label=words.shorten(f"#{item + 1} {name}", 36),
+        label=shorten(f"#{item + 1} {name}", 36),
         tooltip="\n".join([glyph.tooltip, *within]),
         colour=colour,
         shade=0.8,
@@ -54,8 +55,8 @@ def _glyph(summary: KindSummary, item: int, radius: float, colour: str) -> Glyph
 
 def _participation(summary: KindSummary, row: int) -> str:
     type_ = summary.relations.rows[row, 2]
-    by = f" by {words.shorten(summary.edge_types[type_], 30)}" if summary.edge_types else ""
-    return f"{words.percent(summary.relations.participation[row])} take part{by}"
+    by = f" by {shorten(summary.edge_types[type_], 30)}" if summary.edge_types else ""
+    return f"{percent(summary.relations.participation[row])} take part{by}"
 
 
 def _links(summary: KindSummary, shown: np.ndarray) -> list[Link]:
@@ -80,11 +81,11 @@ def _links(summary: KindSummary, shown: np.ndarray) -> list[Link]:
                 f"{_participation(summary, row)}: {there:,} of {sizes[p]:,} in #{p + 1}, "
                 f"{back:,} of {sizes[q]:,} in #{q + 1}"
             )
-        label = words.percent(share)
+        label = percent(share)
         if len(bundles) > _UNCROWDED_LINKS:  # only the strong ones, and not if all say 100%
             label *= bool(share > 0.5 and summary.metrics["delta"] and place < _MOST_LINKS)
         elif summary.edge_types:
-            label = f"{words.shorten(summary.edge_types[found.rows[rows[0], 2]], 14)} {label}"
+            label = f"{shorten(summary.edge_types[found.rows[rows[0], 2]], 14)} {label}"
         links.append(
             Link(
                 item_id(p),

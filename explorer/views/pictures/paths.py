@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.views import words
+from explorer.phrases import shorten
 from explorer.views.layout import arrange, place_labels, radii_by_area
 from explorer.views.pictures.common import Framing, item_glyph, line_widths, node_glyphs, shown_of
 from explorer.views.scene import Glyph, Link, Scene
@@ -25,7 +25,7 @@ def path_scene(summary: PathSummary, framing: Framing) -> Scene:
     routes = {i: tuple(zip(summary.steps[i], summary.backwards[i], strict=True)) for i in shown}
     tree: dict[tuple[tuple[str, bool], ...], Glyph] = {(): ego}
     for item, radius in zip(shown, radii_by_area(paths[shown], 9, 24, 0.04), strict=True):
-        label = f"{words.shorten(summary.steps[item][-1], 28)} ({paths[item]:,.0f})"
+        label = f"{shorten(summary.steps[item][-1], 28)} ({paths[item]:,.0f})"
         tree[routes[item]] = replace(item_glyph(summary, item, radius), label=label)
 
     links: dict[tuple[str, ...], Link] = {}
@@ -33,7 +33,7 @@ def path_scene(summary: PathSummary, framing: Framing) -> Scene:
     each = min(EXAMPLES // max(len(shown), 1), 4)
     for (item, route), width in zip(routes.items(), line_widths(paths[shown], 4), strict=True):
         for at, (step, backwards) in enumerate(route):
-            passed = Glyph(f"step-{len(tree)}", "step", 8, words.shorten(step, 28), step)
+            passed = Glyph(f"step-{len(tree)}", "step", 8, shorten(step, 28), step)
             ends = tree[route[:at]].id, tree.setdefault(route[: at + 1], passed).id
             if ends not in links or links[ends].width < width:
                 source, target = reversed(ends) if backwards else ends

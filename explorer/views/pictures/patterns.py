@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.views import words
+from explorer.phrases import shorten
 from explorer.views.layout import arrange, place_labels
 from explorer.views.looks import CATEGORY_COLOURS, LOOKS
 from explorer.views.pictures.common import Framing, item_glyph, node_glyphs, shown_of
@@ -44,9 +44,7 @@ def pattern_scene(summary: PatternSummary, framing: Framing) -> Scene:
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)}. Open one to see its "
         "instances."
     )
-    key = [
-        (c, words.shorten(label)) for label, c in _colours(summary).items() if c in CATEGORY_COLOURS
-    ]
+    key = [(c, shorten(label)) for label, c in _colours(summary).items() if c in CATEGORY_COLOURS]
     return Scene(place_labels(glyphs), [], caption, key)
 
 
@@ -78,7 +76,7 @@ def diagram(summary: PatternSummary, circle: Glyph) -> Drawing:
             f"{circle.id}-part-{at}",
             "node" if is_plain else "pattern",
             circle.radius * (0.06 if is_plain else 0.09),
-            words.shorten(label),
+            shorten(label),
             f"{label}\n{'such as' if is_plain else 'such as the one with'} {name}",
             item=item,
             node=int(examples[at]),
@@ -94,9 +92,7 @@ def diagram(summary: PatternSummary, circle: Glyph) -> Drawing:
             aside = 0.3j * (drawn[pair] - (parallel[pair] - 1) / 2)
             drawn[pair] += 1
             start, end = spots[min(a, b)], spots[max(a, b)]
-            dot = Glyph(
-                f"{circle.id}-link-{at}", "link_type", 4, words.shorten(name), name, item=item
-            )
+            dot = Glyph(f"{circle.id}-link-{at}", "link_type", 4, shorten(name), name, item=item)
             glyphs.append(_placed(dot, start + (end - start) * (0.5 + aside)))
             links.append(Link(source, dot.id, "step", 1.4))
             source = dot.id

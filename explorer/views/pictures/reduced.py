@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy.sparse as sp
 
+from explorer.phrases import counted
 from explorer.summaries.items import Kind
 from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
@@ -93,7 +94,7 @@ def _links(glyphs: list[Glyph], pairs: np.ndarray, counts: np.ndarray, limit: in
         pairs, counts = pairs[kept], counts[kept]
     widths = line_widths(counts - 1, 4)
     return [
-        Link(glyphs[i].id, glyphs[j].id, "edge", width, words.counted(count, "edge"))
+        Link(glyphs[i].id, glyphs[j].id, "edge", width, counted(count, "edge"))
         for (i, j), count, width in zip(pairs.tolist(), counts, widths, strict=True)
     ]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from explorer.phrases import counted, percent
 from explorer.summaries.base import Summary
-from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
 from explorer.views.pictures.common import (
     Framing,
@@ -27,7 +27,7 @@ def structure_scene(summary: Summary, framing: Framing) -> Scene:
     share = summary.columns["edges_explained"][shown].sum() / max(summary.graph.edge_count, 1)
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)} "
-        f"({words.percent(share)} of the edges) and {shown_of(len(links), touching, 'link')} "
+        f"({percent(share)} of the edges) and {shown_of(len(links), touching, 'link')} "
         "between them."
     )
     return Scene(place_labels(arrange(glyphs, links)), links, caption)
@@ -52,6 +52,6 @@ def _links(summary: Summary, shown: np.ndarray) -> tuple[list[Link], int]:
         chosen = kept[counts[kept] > 0]
         widths = line_widths(counts[chosen], 5 if style == "shared" else 2.5)
         for (i, j), count, width in zip(shown[pairs[chosen]], counts[chosen], widths, strict=True):
-            tooltip = f"#{i + 1} and #{j + 1}\n{words.counted(count, noun)}"
+            tooltip = f"#{i + 1} and #{j + 1}\n{counted(count, noun)}"
             links.append(Link(item_id(i), item_id(j), style, width, tooltip))
     return links, len(pairs)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer.phrases import counted, percent, shorten
 from explorer.views import words
 from explorer.views.layout import arrange, place_labels, radii_by_area
 from explorer.views.looks import CATEGORY_COLOURS, OTHER_COLOUR
@@ -43,7 +44,7 @@ def supernode_scene(summary: SupernodeSummary, framing: Framing) -> Scene:
     links = _superedges(summary, between[is_shown[between[:, :2]].all(1)], framing.by_density)
     caption = (
         f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)}, which hold "
-        f"{words.percent(sizes.sum() / summary.graph.node_count)} of the nodes, and "
+        f"{percent(sizes.sum() / summary.graph.node_count)} of the nodes, and "
         f"{shown_of(len(links), len(between), 'superedge')} between groups."
     )
     glyphs = place_labels(arrange(glyphs, links))
@@ -78,7 +79,7 @@ def kind_colours(
     kinds = [summary.kind_title(item) for item in shown.tolist()]
     largest = list(dict.fromkeys(kinds))[: len(CATEGORY_COLOURS)]
     colour = dict(zip(sorted(largest), CATEGORY_COLOURS, strict=False))
-    key = [(own, words.shorten(name, 30)) for name, own in colour.items()]
+    key = [(own, shorten(name, 30)) for name, own in colour.items()]
     key += [(OTHER_COLOUR, "other kinds")] * (len(set(kinds)) > len(colour))
     return [colour.get(kind, OTHER_COLOUR) for kind in kinds], key
 
@@ -95,7 +96,7 @@ def _superedges(summary: SupernodeSummary, blocks: np.ndarray, by_density: bool)
             item_id(q),
             "superedge",
             width,
-            f"#{p + 1} and #{q + 1}\n{words.counted(edges, 'edge')}, {words.percent(share)} dense",
+            f"#{p + 1} and #{q + 1}\n{counted(edges, 'edge')}, {percent(share)} dense",
         )
         for (p, q, edges), share, width in zip(blocks.tolist(), density, widths, strict=True)
     ]
@@ -115,7 +116,7 @@ def _corrections(summary: SupernodeSummary, is_shown: np.ndarray) -> tuple[list[
         )
         for at in np.argsort(-counts, kind="stable")[:150]:
             example = " – ".join(summary.graph.names_of(edges[inside[first[at]]]))
-            tooltip = f"{words.counted(counts[at], 'edge')} to {verb}\nsuch as {example}"
+            tooltip = f"{counted(counts[at], 'edge')} to {verb}\nsuch as {example}"
             links.append(Link(item_id(pairs[at, 0]), item_id(pairs[at, 1]), style, 1.2, tooltip))
             drawn += int(counts[at])
     return links, drawn

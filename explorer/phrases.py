@@ -1,0 +1,27 @@
+"""Numbers and names as people read them."""
+
+from math import isfinite
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """In whole percent, but with the digits that keep it from reading as none or all."""
+    for digits in range(3):
+        shown = round(100 * share, digits)
+        if shown not in (0, 100) or share in (0, 1):
+            return f"{shown:,.{digits}f}%"
+    return "under 0.01%" if share < 0.5 else "about 100%"
+
+
+def number(value: float) -> str:
+    if not isfinite(value):
+        return "∞"
+    return f"{value:,.0f}" if abs(value) >= 100 or value == round(value) else f"{value:.3g}"
+
+
+def shorten(text: str, length: int = 18) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
