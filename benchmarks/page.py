@@ -75,7 +75,9 @@ def main(name: str = "enron") -> None:
         start = perf_counter()
         with Server(folder) as server:
             first.goto(server.address)
-            first.wait_for_function(f"window.dash_component_api && {PAINTED}", timeout=300_000)
+            first.wait_for_function(
+                f"document.getElementById('canvas-slot') && {PAINTED}", timeout=300_000
+            )
             times = {"Server start to first picture": [1000 * (perf_counter() - start)]}
             first.close()
             user = User(context, server.address)

@@ -151,7 +151,7 @@ class Summary(ABC):
 
     def to_networkx(self) -> nx.Graph:
         """A node for each item, linked by superedges, remaining edges or shared nodes."""
-        return _exports().summary_network(self)
+        return _exports().to_networkx(self)
 
     def _repr_html_(self) -> str:
         return _exports().cell_html(self)

@@ -14,7 +14,8 @@ from explorer.views.scene import FONT_SIZE, HEIGHT, WIDTH, Glyph, Link, Scene
 
 _HALO = 'stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke"'
 INK = "#1c2330"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+"""The characters that XML has no way to write."""
 
 
 class LegendEntry(NamedTuple):
@@ -22,11 +23,6 @@ class LegendEntry(NamedTuple):
     """SVG within the square from -1 to 1."""
     title: str
     meaning: str = ""
-
-
-def xml_text(text: str) -> str:
-    """Text without the control characters that XML has no way to write."""
-    return _NOT_IN_XML.sub("\ufffd", text)
 
 
 def icon(mark: str, size: int = 18) -> Markup:
@@ -97,7 +93,8 @@ def scene_svg(scene: Scene, title: str) -> str:
 
 
 def _text(text: str, x: float, y: float, attributes: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(xml_text(text))}</text>'
+    writable = re.sub(NOT_IN_XML, "\ufffd", text)
+    return f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(writable)}</text>'
 
 
 def _glyph(glyph: Glyph, backing: bool = False) -> str:

@@ -11,7 +11,8 @@ from playwright.sync_api import sync_playwright
 
 COMPILING_MS = 240_000
 QUIET_MS = 200
-SETTLED = """() => window.dash_component_api && !document.body.hasAttribute('data-busy')
+SETTLED = """() => document.getElementById('canvas-slot')
+    && !document.body.hasAttribute('data-busy')
     && get('drawn') && get('drawn').summary === get('shown')
     && document.querySelector('#canvas-slot > div')?.dataset.layout === get('drawn').layout
     && canvases.main === document.getElementById('summary-canvas')?._cyreg?.cy

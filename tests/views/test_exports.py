@@ -4,11 +4,15 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import explorer
 from explorer.methods.registry import METHODS
 from explorer.samples import samples
 from explorer.views import exports
+from explorer.views.study import Study
+from tests.support import small_graphs
 
 NAMES = ["<script>alert(1)</script>", "=SUM(A1)", '"]', "two\nlines", "bell\x07", "-5", "é&ü"]
 
@@ -57,6 +61,16 @@ def test_every_method_exports_every_format(method, tmp_path):
 def test_the_summary_graph_carries_the_superedges():
     summary = explorer.summarize(nx.complete_bipartite_graph(5, 5), "lossless")
     assert list(summary.to_networkx().edges(data="weight")) == [("item-1", "item-2", 25)]
+
+
+@given(small_graphs(), st.sampled_from(["vog", "motifs", "lossless", "virtual-nodes"]))
+def test_graphml_reads_back_as_the_same_network(graph, method):
+    summary = explorer.summarize(graph, method)
+    written = nx.parse_graphml(exports.WRITERS["graphml"](exports.Subject(Study(summary))))
+    for *_, values in written.edges(data=True):
+        del values["id"]
+    assert nx.utils.nodes_equal(written.nodes(data=True), summary.to_networkx().nodes(data=True))
+    assert written.adj == summary.to_networkx().adj
 
 
 def test_a_failed_export_leaves_the_old_file(hostile, tmp_path):

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from explorer.errors import UserError
 from explorer.files import replacing
@@ -13,12 +14,13 @@ from explorer.summaries.base import Summary
 from explorer.views.exports.graphml import (
     selection_graphml,
     summary_graphml,
-    summary_network,
     unexplained_graphml,
 )
+from explorer.views.exports.networks import summary_network
 from explorer.views.exports.report import figure_svg, notebook_html, report_html
 from explorer.views.exports.subject import Subject
 from explorer.views.exports.tables import members_csv, members_table, ranking_csv, ranking_table
+from explorer.views.notes import Notebook
 from explorer.views.study import Study
 
 __all__ = [
@@ -29,7 +31,7 @@ __all__ = [
     "members_table",
     "ranking_table",
     "save",
-    "summary_network",
+    "to_networkx",
     "write",
 ]
 
@@ -76,6 +78,10 @@ def write(subject: Subject, path: Path) -> None:
 
 def save(summary: Summary, path: str | PathLike[str], rank: int | None = None) -> None:
     write(Subject(Study(summary), item=None if rank is None else rank - 1), Path(path))
+
+
+def to_networkx(summary: Summary) -> Any:
+    return summary_network(summary, Notebook()).to_networkx()
 
 
 def cell_html(summary: Summary) -> str:
