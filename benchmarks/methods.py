@@ -6,7 +6,7 @@ The arguments are methods and graphs, in any order; without any of a kind, the u
 from __future__ import annotations
 
 import sys
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 from time import perf_counter
 from typing import Any
 
@@ -57,7 +57,7 @@ def compare(method: str, graphs: dict[str, Graph], yardstick: float) -> None:
             scores.append(score / best)
         table_row(f"`{method}`", name, f"{score:.4f}", beside[0], f"{seconds:.3f}", *beside[1:])
     if speeds:
-        change, speed = geometric_mean(scores) - 1, geometric_mean(speeds)
+        change, speed = mean(scores) - 1, geometric_mean(speeds)
         table_row(f"`{method}`", "**mean**", f"**{change:+.1%}**", "", "", "", f"**{speed:.1f}×**")
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.compiled import borrowing_kernel, kernel
 from explorer.graph import Graph
 from explorer.methods.motifs.clique_search import (
     GAVE_UP,
@@ -21,12 +21,14 @@ from explorer.methods.motifs.clique_search import (
     peel_colours,
     prefer_low_ids,
 )
+from explorer.methods.prefetch import prefetch, prefetch_rows
 from explorer.progress import Progress
 
 STEPS_PER_SEARCH = 20_000_000
 STEPS_PER_GRAPH = 400_000_000
 STEPS_PER_EDGE = 300
 STEPS_PER_REPORT = 30_000_000
+SIEVE_MASK = 8191
 
 
 class Owners(NamedTuple):
@@ -41,6 +43,8 @@ class Owners(NamedTuple):
     """An owner's clique in id order, from `starts[owner] + owner` on."""
     slot: np.ndarray
     """Work space by node or by colour, -1 between uses."""
+    sieve: np.ndarray
+    """Set at the low bits of the nodes that have a slot. Unlike `slot`, it stays in the cache."""
     glyph_of: np.ndarray
 
 
@@ -51,7 +55,7 @@ def collapse_cliques(
     min_size = min(min_size, graph.node_count + 1)
     owners = _owners(graph, glyph_of)
     heap = np.flatnonzero(owners.size >= min_size)
-    heap = heap[np.argsort(-owners.size[heap], kind="stable")]
+    heap = heap[_descending(owners.size[heap])]
     search = new_search(int(np.diff(owners.starts).max(initial=0)))
     budget = STEPS_PER_GRAPH + STEPS_PER_EDGE * graph.edge_count
     glyph = first_glyph = int(glyph_of.max(initial=-1)) + 1
@@ -66,13 +70,20 @@ def collapse_cliques(
     return glyph - first_glyph, bounded
 
 
+def _descending(counts: np.ndarray) -> np.ndarray:
+    """A stable order. In a small integer type, numpy sorts by radix."""
+    most = counts.max(initial=0)
+    return np.argsort((most - counts).astype(np.min_scalar_type(most)), kind="stable")
+
+
 def _owners(graph: Graph, glyph_of: np.ndarray) -> Owners:
     n = graph.node_count
-    order = np.argsort(-graph.degrees, kind="stable")
+    order = _descending(graph.degrees)
     starts, higher = _orient(graph.indptr, graph.indices, order)
     colour, size, slot = np.zeros(n, np.int32), np.zeros(n, np.int64), np.full(n + 1, -1, np.int32)
     cliques = np.empty(len(higher) + n, np.int32)
-    owners = Owners(starts, higher, colour, size, np.zeros(n, bool), cliques, slot, glyph_of)
+    known, sieve = np.zeros(n, bool), np.zeros(SIEVE_MASK + 1, bool)
+    owners = Owners(starts, higher, colour, size, known, cliques, slot, sieve, glyph_of)
     _colour(owners, order)
     return owners
 
@@ -92,9 +103,10 @@ def _orient(
         filled[node] = starts[node + 1] = starts[node]
         for neighbour in indices[indptr[node] : indptr[node + 1]]:
             starts[node + 1] += rank[neighbour] < rank[node]
-    for node in order:
+    for i, node in enumerate(order):
+        prefetch_rows(indptr, indices, order, i)
         for neighbour in indices[indptr[node] : indptr[node + 1]]:
-            if rank[neighbour] > rank[node]:
+            if rank[neighbour] > i:
                 higher[filled[neighbour]] = node
                 filled[neighbour] += 1
     return starts, higher
@@ -104,7 +116,8 @@ def _orient(
 def _colour(owners: Owners, order: np.ndarray) -> None:
     """Colour greedily. A node's clique is no larger than the count of colours around it, plus 1."""
     colour, seen_by = owners.colour, owners.slot
-    for node in order:
+    for i, node in enumerate(order):
+        prefetch_rows(owners.starts, owners.higher, order, i)
         owners.size[node] = 1
         for neighbour in owners.higher[owners.starts[node] : owners.starts[node + 1]]:
             owners.size[node] += seen_by[colour[neighbour]] != node
@@ -121,6 +134,7 @@ def _gather(owners: Owners, owner: int, nodes: np.ndarray) -> tuple[int, int]:
     count = colours = 0
     for node in owners.higher[owners.starts[owner] : owners.starts[owner + 1]]:
         if owners.glyph_of[node] < 0:
+            prefetch(owners.starts, node)
             nodes[count] = node
             count += 1
             colours += owners.slot[owners.colour[node]] < 0
@@ -134,22 +148,30 @@ def _gather(owners: Owners, owner: int, nodes: np.ndarray) -> tuple[int, int]:
 def _load(owners: Owners, search: Search, count: int) -> None:
     """Write the links among the gathered nodes as bit sets, and allow them all."""
     starts, higher, slot, rows = owners.starts, owners.higher, owners.slot, search.rows
+    sieve = owners.sieve
     for w in range((count + 63) // 64):
         search.allowed[0, w] = 0
+    for node in search.nodes[:count]:  # on a large graph, this kernel mostly waits for memory
+        prefetch(higher, starts[node])
+        prefetch(higher, starts[node + 1] - 1)
+        prefetch(slot, node)
     for i in range(count):
         node = search.nodes[i]
         slot[node] = i
+        sieve[node & SIEVE_MASK] = True
         search.allowed[0, i >> 6] |= bit(i)
         for w in range((count + 63) // 64):
             rows[i, w] = 0
         for position in range(starts[node], starts[node + 1]):
+            if not sieve[higher[position] & SIEVE_MASK]:
+                continue
             j = slot[higher[position]]
             if j >= 0:
                 rows[i, j >> 6] |= bit(j)
                 rows[j, i >> 6] |= bit(i)
         search.steps[0] += starts[node + 1] - starts[node]
     for node in search.nodes[:count]:
-        slot[node] = -1
+        slot[node], sieve[node & SIEVE_MASK] = -1, False
 
 
 @kernel
@@ -253,7 +275,7 @@ def _take_if_free(owners: Owners, owner: int, glyph: int) -> bool:
     return True
 
 
-@kernel
+@borrowing_kernel
 def _take_cliques(
     owners: Owners,
     search: Search,

@@ -7,6 +7,7 @@ from explorer.graph import Graph
 from explorer.methods.motifs import MotifOptions
 from explorer.methods.motifs.cliques import collapse_cliques
 from explorer.methods.motifs.twins import collapse_connectors, collapse_fans
+from explorer.methods.prefetch import prefetch_rows
 from explorer.progress import Progress, stage
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.reduced import ReducedSummary
@@ -89,7 +90,9 @@ def _count_edges_saved(
     n = len(glyph_of)
     last_member = np.full(n + len(saved), -1, np.int32)  # by node, and then by glyph
     for glyph in range(len(saved)):
-        for member in members[starts[glyph] : starts[glyph + 1]]:
+        for place in range(starts[glyph], starts[glyph + 1]):
+            prefetch_rows(indptr, indices, members, place)
+            member = members[place]
             if glyph_of[member] != glyph:
                 continue
             for neighbour in indices[indptr[member] : indptr[member + 1]]:
