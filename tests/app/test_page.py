@@ -60,6 +60,12 @@ def test_a_bad_file_names_its_fault_and_leaves_the_work(user, tmp_path):
     assert user.rows() == before
 
 
+def test_skipped_rows_are_told_with_their_lines(user, tmp_path):
+    (tmp_path / "gap.csv").write_text(STAR + "Ada,\n")
+    user.open_files(tmp_path / "gap.csv")
+    assert "line 32" in user.text("#graph-card .verdict")
+
+
 def test_selection_is_the_same_in_list_canvas_and_evidence(user, edges):
     user.open_files(edges)
     user.click("#ranked-list .ag-row:has-text('Ada')")

@@ -109,15 +109,23 @@ def _title(entry: GraphEntry) -> str:
 
 
 def _graph_card(entry: GraphEntry) -> list[Any]:
+    """Rows that were skipped come first: the card may show only its first lines."""
     facts, sample = entry.overview, samples().get(entry.recipe.source.sample or "")
     size = f"{counted(facts.nodes, 'node')} · {counted(facts.edges, 'edge')}"
+    size += " · synthetic" if sample and sample.synthetic else ""
     card = [*_breadcrumb(entry), html.H3(_title(entry), id="graph-name"), html.P(size)]
-    lines = [] if entry.recipe.zoom else entry.report.lines()[1:]
-    if sample and lines:
-        card[-1].children += " · synthetic" * sample.synthetic
-    if sample:
-        lines = [] if entry.recipe.zoom else [sample.story]
-    return [*card, html.Div([html.P(line) for line in (*entry.steps, *lines)], className="report")]
+    skipped = [rows.sentence() for rows in entry.report.skipped]
+    lines = [sample.story] if sample else [*skipped, *entry.report.lines()[1:]]
+    told = [
+        html.P(line, className="verdict" if line in skipped else None)
+        for line in dict.fromkeys([*entry.steps, *([] if entry.recipe.zoom else lines)])
+    ]
+    card.append(html.Div(told, className="report"))
+    return (
+        card
+        if sample
+        else [*card, button("Preview and details", data_tab="data", className="crumb")]
+    )
 
 
 def _slider(entry: GraphEntry) -> tuple[bool, float, float, float, float]:
