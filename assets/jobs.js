@@ -83,6 +83,7 @@ function beginWaiting(cancel, job) {
 function cancelByUser() {
   stopWaiting();
   put("jobs-ended", performance.now());
+  put("cancelled", performance.now());
   if (!get("shown")) showMessage({ text: "Cancelled. Open a file, or pick a sample." });
 }
 
@@ -141,6 +142,8 @@ async function upload(files) {
   const request = new XMLHttpRequest(); // unlike fetch, it reports the upload's progress
   const mine = beginWaiting(() => request.abort());
   const keys = {};
+  const methods = byId("run").closest("section");
+  methods.inert = true; // a method would be run on the old graph, and end the upload
   try {
     for (const [role, file] of Object.entries(files)) {
       showProgress(`Uploading ${file.name}`, 0);
@@ -155,6 +158,8 @@ async function upload(files) {
     if (waiting !== mine) return;
     stopWaiting();
     return showMessage({ text: error.message });
+  } finally {
+    methods.inert = false;
   }
   stopWaiting();
   send("uploaded", keys);

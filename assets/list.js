@@ -3,8 +3,6 @@
 let grid = null;
 let listParameters = null;
 
-const textPart = (tag, className, text) => React.createElement(tag, { className }, text);
-
 window.dashAgGridComponentFunctions = {
   TypeIcon: ({ data, context }) =>
     data
@@ -18,8 +16,8 @@ window.dashAgGridComponentFunctions = {
       ? React.createElement(
           "div",
           { className: "description" },
-          textPart("div", "", data.description),
-          textPart("small", "", data.type + data.marks),
+          React.createElement("div", null, React.createElement("small", null, data.marks), data.description),
+          React.createElement("small", null, data.type),
         )
       : null,
 };

@@ -103,8 +103,9 @@ def _commands(key: str) -> str:
     recipe = shelf.graph_entry(entry.graph).recipe
     source = recipe.source
     tables = {"nodes": source.nodes, "actions": source.actions}
-    reading = source.options | {role: k and shelf.file(k).name for role, k in tables.items()}
-    file, before = shelf.file(source.file).name, ""
+    folder = "sample_graphs/" if source.sample else ""
+    names = {role: k and folder + shelf.file(k).name for role, k in tables.items()}
+    reading, file, before = source.options | names, folder + shelf.file(source.file).name, ""
     if recipe.zoom:
         item = recipe.zoom.item
         file, reading = "left.unexplained.graphml", {}

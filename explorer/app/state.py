@@ -23,8 +23,10 @@ STORES = {
     "tab": "picture",
     "job": None,
     "jobs-ended": 0,
+    "cancelled": 0,
     "draft": None,  # the source of a file that failed to load
     "notes-changed": 0,
+    "notes-seen": None,  # their revision, so that undo takes back no other tab's edit unseen
     "message": None,
 }
 
@@ -74,6 +76,14 @@ def start(recipe: Recipe, runs: list[Run], then: Mapping[str, Any] | None = None
         "sample": method_named(runs[0].method).sample,
     }
     set_props("job", {"data": job})
+
+
+def next_recipe(shown: str | None, job: Mapping[str, Any] | None) -> Recipe:
+    """The graph that this tab is waiting for, or else the one on screen."""
+    for running in site.site().queue.unfinished(site.shelf()):
+        if job and running.id == job.get("id") and isinstance(running.task, Task):
+            return running.task.recipe
+    return site.graph_entry_of(need(shown)).recipe
 
 
 def run_of(summary_key: str) -> Run:

@@ -107,8 +107,9 @@ def _ends(table: Table, given: dict[str, int], context: Context) -> tuple[int, i
         if not any(_is_measurement(table, index) for index in pair)
     ]
     if not pairs:
-        pairs = [_ends_by_content(table, {given.get("weight"), given.get("type")}, context)]
-        if source is None and target is None and _lists_no_edges(table, *pairs[0]):
+        pairs = _ends_by_content(table, {given.get("weight"), given.get("type")}, context)
+        unclear = len(pairs) > 1
+        if source is None and target is None and (unclear or _lists_no_edges(table, *pairs[0])):
             raise context.error(
                 "it is not clear which columns hold the two ends of an edge. Set "
                 f"{option('source')} and {option('target')} to two of {listed(table.names)}. "
@@ -163,8 +164,13 @@ def _names_parent(table: Table) -> bool:
     return len(linking) == 1 and words(table.names[0]) == ["id"]
 
 
-def _ends_by_content(table: Table, taken: set[int | None], context: Context) -> tuple[int, int]:
-    """The first two columns that may hold ids, unless another two clearly share their names."""
+def _ends_by_content(
+    table: Table, taken: set[int | None], context: Context
+) -> list[tuple[int, int]]:
+    """The first two columns that may hold ids, unless another two clearly share their names.
+
+    Where that does not settle it, the result has several pairs, the likeliest first.
+    """
     columns = _id_columns(table, taken, context)
     distinct = {i: set(table.values(i)) for i in columns}
     numeric = {i: mostly(table.values(i), is_number) for i in columns}
@@ -183,12 +189,23 @@ def _ends_by_content(table: Table, taken: set[int | None], context: Context) -> 
 
     first, second = columns[:2]
     if (numeric[first] and numeric[second]) or shared((first, second)):
-        return first, second
+        return [(first, second)]
     others = [pair for pair in combinations(columns, 2) if shared(pair) >= 0.2 and credible(pair)]
     if others:
-        return max(others, key=lambda pair: (not numeric[pair[0]], shared(pair)))
+        others.sort(key=lambda pair: (numeric[pair[0]], -shared(pair)))
+        best = others[0]
+        return [
+            p for p in others if numeric[p[0]] == numeric[best[0]] and shared(p) > shared(best) / 2
+        ]
     text = [i for i in columns if not numeric[i]]
-    return (text[0], text[1]) if len(text) == 2 and numeric[second] else (first, second)
+    if len(text) == 2 and numeric[second]:
+        return [(text[0], text[1])]
+    # Custom puts the ends first. Where something else stands there, it says nothing.
+    return (
+        list(combinations(text, 2))
+        if len(text) > 2 and text[0] > 0 and table.header
+        else [(first, second)]
+    )
 
 
 def _lists_no_edges(table: Table, first: int, second: int) -> bool:

@@ -122,6 +122,11 @@ class StructureSummary(Summary):
             return "This graph has no edges, so there is nothing to summarize."
         if m == n * (n - 1) // 2:
             return "Every node is joined to every other: the whole graph is one clique."
+        if m > n * (n - 1) // 4:
+            return (
+                "Most pairs of nodes are linked, so no group stands out. "
+                "If the edges have weights, keep only the heavier ones."
+            )
         if len(self.items) == 0:
             return (
                 "Nothing was saved: no star, clique, core or chain was found that shortens this "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -44,6 +45,11 @@ class Notebook(BaseModel):
     @cached_property
     def notes(self) -> dict[int, Note]:
         return dict(self.standing)
+
+    @property
+    def revision(self) -> int:
+        """Differs whenever undo would do something else."""
+        return zlib.crc32(self.model_dump_json().encode())
 
     @property
     def pinned(self) -> tuple[int, ...]:

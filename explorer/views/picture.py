@@ -30,10 +30,10 @@ class Picture(BaseModel):
         plain = Framing(self.count, (), notebook.dismissed, self.corrections, self.by_density)
         # Pinning a glyph that is there already must not lay the picture out again.
         wanted -= {glyph.item for glyph in study.scene(plain).glyphs}
-        return replace(plain, wanted=tuple(sorted(wanted)))
+        return replace(plain, wanted=tuple(sorted(wanted - set(notebook.dismissed))))
 
     def scene(self, study: Study, notebook: Notebook) -> Scene:
-        if self.original:
+        if self.original or not len(study.summary.items):
             scene = study.hairball
         else:
             scene = _renamed(study.scene(self.framing(study, notebook)), notebook)

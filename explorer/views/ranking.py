@@ -65,7 +65,7 @@ def rows(summary: Summary, notebook: Notebook, items: np.ndarray) -> list[dict[s
                 "look": look,
                 "type": LOOKS[look].title,
                 "description": note.name or description,
-                "marks": " · pinned" * note.pinned + " · has a note" * bool(note.text),
+                "marks": "pinned · " * note.pinned + "noted · " * bool(note.text),
                 **{c.key: words.cell(summary.columns[c.key][item], c) for c in summary.COLUMNS},
             }
         )

@@ -33,8 +33,8 @@ def edge_facts(summary: Summary) -> str:
         return ""
     return (
         f"{percent(metrics['explained_share'])} of the edges are explained. "
-        f"{metrics['missing_edges']:,.0f} are missing from the summary, and "
-        f"{metrics['spurious_edges']:,.0f} that it claims are spurious."
+        f"Missing from the summary: {metrics['missing_edges']:,.0f}. "
+        f"Claimed but spurious: {metrics['spurious_edges']:,.0f}."
     )
 
 

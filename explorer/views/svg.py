@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from explorer.views.layout import LABEL_GAP, label_width
-from explorer.views.looks import LINES, LOOKS, fill_opacity
+from explorer.views.looks import LINES, LOOKS, OTHER_COLOUR, fill_opacity
 from explorer.views.scene import FONT_SIZE, HEIGHT, WIDTH, Glyph, Link, Scene
 
 _HALO = 'stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke"'
@@ -32,16 +32,17 @@ def icon(mark: str, size: int = 18) -> Markup:
     )
 
 
-def look_mark(key: str) -> Markup:
+def look_mark(key: str, colour: str | None = None) -> Markup:
     radius = 0.45 if key == "node" else 1.0
-    return Markup(_glyph(Glyph("", key, radius, "", "")))
+    return Markup(_glyph(Glyph("", key, radius, "", "", colour=colour)))
 
 
 def legend(scene: Scene) -> list[LegendEntry]:
     """What the scene's shapes, lines and colours mean."""
     looks, styles = {g.look for g in scene.glyphs}, {link.style for link in scene.links}
+    grey = OTHER_COLOUR if scene.colour_key else None  # colour then means something else
     entries = [
-        LegendEntry(look_mark(key), look.title, look.meaning)
+        LegendEntry(look_mark(key, grey), look.title, look.meaning)
         for key, look in LOOKS.items()
         if key in looks
     ]

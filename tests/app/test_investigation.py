@@ -30,7 +30,9 @@ def test_summarizing_inside_and_the_rest_have_a_way_back(reader):
     reader.click("text=Summarize inside")
     assert f"Inside #1\n\n{members} nodes" in reader.text("#graph-card")
     reader.click(".crumb")
-    missing = re.search(r"(\d+) are missing", (reader.press("Escape"), reader.text("#evidence"))[1])
+    missing = re.search(
+        r"from the summary: (\d+)", (reader.press("Escape"), reader.text("#evidence"))[1]
+    )
     reader.menu("view", "unexplained")
     assert f"{missing[1]} edges" in reader.text("#graph-card")
 
@@ -59,7 +61,7 @@ def test_edits_survive_a_reload_and_can_be_undone(reader):
     reader.page.keyboard.type("Seen at the barricade")
     reader.click("#edit-pinned")
     reader.reload()
-    assert "The students" in reader.rows()[0] and "pinned · has a note" in reader.rows()[0]
+    assert "The students" in reader.rows()[0] and "pinned · noted" in reader.rows()[0]
     assert reader.glyphs("node.chosen")[0]["label"] == "The students"
     reader.click("#edit-dismissed")
     assert not reader.glyphs("#item-1") and "The students" not in "".join(reader.rows())
@@ -136,7 +138,7 @@ def test_job_find_the_fraud_ring_and_report_it(user):
     report = user.export("html").read_text(encoding="utf-8")
     pinned = report.partition("Pinned and annotated")[2].partition("<h2>")[0]
     assert "The ring" in pinned and all(member in pinned for member in members)
-    assert "graph-explorer summarize review-fraud.csv.gz --method vog" in report
+    assert "graph-explorer summarize sample_graphs/review-fraud.csv.gz --method vog" in report
 
 
 def test_job_explain_two_camps(user):
@@ -165,3 +167,13 @@ def test_job_choose_the_best_summary_of_a_size_and_export_a_figure(reader):
     reader.page.mouse.move(point["x"] + 4, point["y"] + 4)
     reader.tap({"x": point["x"] + point["width"] / 2, "y": point["y"] + point["height"] / 2})
     assert reader.text("#canvas-title").startswith("DPGS")
+
+
+def test_undo_does_not_take_back_another_tabs_edit(reader, visit):
+    reader.click("#ranked-list .ag-row")
+    reader.click("#edit-pinned")
+    other = visit(reader.page.url, beside=reader)
+    other.click("#ranked-list .ag-row[row-index='3']")
+    other.click("#edit-dismissed")
+    reader.click("#undo")
+    assert "Another tab" in reader.message and not reader.glyphs("#item-3")

@@ -5,6 +5,7 @@ from itertools import combinations
 from math import dist
 
 import networkx as nx
+import openpyxl
 import pytest
 
 from tests.app.driver import Server, field
@@ -179,3 +180,25 @@ def test_a_node_table_is_added_and_narrows_the_graph(user, edges, tmp_path):
     user.page.fill(field("narrow", "where"), "team=red")
     user.click("text=Narrow and summarize")
     assert "3 nodes · 3 edges" in user.text("#graph-card")
+
+
+def test_another_sheet_is_read_as_soon_as_it_is_chosen(user, tmp_path):
+    book = openpyxl.Workbook()
+    for name, rows in (("Long", 9), ("Short", 3)):
+        sheet = book.create_sheet(name)
+        for row in [("from", "to"), *((f"{name} hub", f"n{i}") for i in range(rows))]:
+            sheet.append(row)
+    book.save(tmp_path / "two.xlsx")
+    user.open_files(tmp_path / "two.xlsx")
+    user.click("#tab-data")
+    user.choose(field("read", "sheet"), "Short")
+    assert "Short hub" in user.text("#preview") and "3 edges" in user.text("#graph-card")
+
+
+def test_a_method_chosen_while_a_file_loads_runs_on_that_file(user, tmp_path):
+    network = nx.gnm_random_graph(40_000, 300_000, seed=1)
+    nx.write_edgelist(network, tmp_path / "large.txt", data=False)
+    user.page.set_input_files("#file-input", tmp_path / "large.txt")
+    user.page.wait_for_function("get('job')?.source")
+    user.method("motifs")
+    assert user.text("#graph-name") == "large.txt" and "motif" in user.text("#metrics")

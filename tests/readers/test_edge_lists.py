@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import explorer
 from explorer import UserError
 from explorer.readers.report import Report
 from tests.readers.samples import PAIRS, WEIGHTED, attribute, pairs, rows, weights
@@ -262,3 +263,16 @@ def test_two_mode_ids_are_prefixed_only_if_they_clash(load):
     assert attribute(graph, "mode") == {"page:1": "page", "user:1": "user", "user:2": "user"}
     assert load("user,page\n1,7\n2,7", two_mode=True).graph.ids.to_pylist() == ["1", "2", "7"]
     assert pairs(load("% bip unweighted\n1 1\n").graph) == {("left:1", "right:1")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dept,manager,employee,mentor\nit,Ann,Bo,Cy\nhr,Bo,Cy,Ann\nit,Cy,Ann,Bo\n",
+        "year,city,product,shop\n2020,Oslo,tea,north\n2021,Rome,jam,south\n2021,Oslo,jam,east\n",
+    ],
+)
+def test_columns_that_could_equally_be_the_ends_get_a_question(tmp_path, text):
+    (tmp_path / "table.csv").write_text(text)
+    with pytest.raises(explorer.UserError, match="not clear which columns"):
+        explorer.load(tmp_path / "table.csv")

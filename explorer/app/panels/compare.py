@@ -70,6 +70,7 @@ def register(app: Dash) -> None:
         graph = site.shelf().summary_entry(need(shown)).graph
         history = [entry for entry in site.shelf().history() if entry.method in METHODS]
         here = [entry for entry in history if entry.graph == graph]
+        here.sort(key=lambda e: (e.metrics.get("supernodes", 0), e.metrics.get("l1_per_edge", 0)))
         elsewhere = [entry for entry in history if entry.graph != graph]
         table = render(
             "history", here=here, elsewhere=elsewhere[:HISTORY_ROWS], shown=shown, title=run_title

@@ -80,13 +80,11 @@ def _reading(source: Source) -> list[Any]:
 
 def _changed_options(source: Source) -> dict[str, Any]:
     """The form shows what was worked out from the file. That is no choice of the user's, and must
-    not bind another sheet or delimiter."""
+    not bind another delimiter or format."""
     values, found = form_values("read"), _preview(source) or Preview()
     untouched = [role for role in ROLES if values.get(role) == getattr(found, role)]
     same_table = all(
-        values.get(name)
-        == source.options.get(name, getattr(found, name, None) if len(found.sheets) > 1 else None)
-        for name in ("sheet", "delimiter", "header", "format")
+        values.get(n) == source.options.get(n) for n in ("delimiter", "header", "format")
     )
     for role in untouched:
         if not same_table or (len(untouched) == len(ROLES) and role not in source.options):
@@ -153,6 +151,21 @@ def register(app: Dash) -> None:
         source = _source(graph_key, draft)
         source = source.model_copy(update={"options": _changed_options(source)})
         state.start(Recipe(source=source), [Run()])
+
+    @app.callback(
+        Input({"form": "read", "field": "sheet"}, "value"),
+        State("shown-graph", "data"),
+        State("draft", "data"),
+        prevent_initial_call=True,
+    )
+    def read_sheet(sheet: str | None, graph_key: str | None, draft: dict[str, Any] | None) -> None:
+        """Another sheet is another table, so what was chosen for this one does not carry over."""
+        source = _source(graph_key, draft)
+        found = _preview(source) or Preview()
+        if sheet in found.sheets and sheet != found.sheet:
+            state.start(
+                Recipe(source=source.model_copy(update={"options": {"sheet": sheet}})), [Run()]
+            )
 
     @app.callback(
         Input("narrow-request", "data"),

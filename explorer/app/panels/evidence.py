@@ -8,7 +8,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html
 
 from explorer.app import site
-from explorer.app.state import need, selected
+from explorer.app.state import need, selected, tell
 from explorer.app.widgets import fragment, register_fragment
 from explorer.views import evidence, scores
 from explorer.views.html import render
@@ -48,13 +48,16 @@ def register(app: Dash) -> None:
         Output("notes-changed", "data"),
         Input("note-edit", "data"),
         State("shown", "data"),
+        State("notes-seen", "data"),
         prevent_initial_call=True,
     )
-    def edit(request: dict[str, Any], shown: str | None) -> float:
+    def edit(request: dict[str, Any], shown: str | None, seen: int | None) -> float:
         key = need(shown)
         with site.site().editing:  # two tabs may edit one summary
             notebook = site.notebook(key)
-            if "step" in request:
+            if "step" in request and seen != notebook.revision:
+                tell("Another tab has changed these notes, as you see now. Nothing was undone.")
+            elif "step" in request:
                 notebook = notebook.stepped(request["step"])
             elif (item := selected(f"item-{request['item']}", site.study(key), "item")) is not None:
                 changes = {name: request[name] for name in Note.model_fields if name in request}

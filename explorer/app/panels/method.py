@@ -77,8 +77,8 @@ def _form(name: str, values: Mapping[str, Any]) -> list[Any]:
     ]
     others = [field for field in fields if field not in first]
     return [
-        html.P(method.purpose, className="purpose"),
         *form("method", first, values),
+        html.P(method.purpose, className="purpose"),
         html.Details(
             [html.Summary("More options"), *form("method", others, values), html.P(method.credit)],
             open=any(values.get(field.name, field.default) != field.default for field in others),
@@ -95,9 +95,10 @@ def register(app: Dash) -> None:
         Output("method-steps", "children"),
         Input("shown", "data"),
         Input("method-request", "data"),
+        Input("cancelled", "data"),
         prevent_initial_call=True,
     )
-    def show_form(shown: str | None, request: dict[str, Any] | None) -> tuple[Any, ...]:
+    def show_form(shown: str | None, request: dict[str, Any] | None, _: int) -> tuple[Any, ...]:
         if ctx.triggered_id == "method-request":
             name = need(request)["name"]
             return name, _form(name, need(request).get("options", {})), []
@@ -105,20 +106,20 @@ def register(app: Dash) -> None:
         steps = _steps(site.study(need(shown)).summary)
         return entry.method, _form(entry.method, entry.options), steps
 
-    @app.callback(
-        Input("method-request", "data"), State("shown", "data"), prevent_initial_call=True
-    )
-    def run_with_defaults(request: dict[str, Any], shown: str | None) -> None:
-        recipe = site.graph_entry_of(need(shown)).recipe
-        state.start(recipe, [Run(method=request["name"], options=request.get("options", {}))])
+    graph = State("shown", "data"), State("job", "data")
+
+    @app.callback(Input("method-request", "data"), *graph, prevent_initial_call=True)
+    def run_as_asked(request: dict[str, Any], shown: str | None, job: Any) -> None:
+        run = Run(method=request["name"], options=request.get("options", {}))
+        state.start(state.next_recipe(shown, job), [run])
 
     @app.callback(
         Input("run", "n_clicks"),
         State("method", "data"),
-        State("shown", "data"),
+        *graph,
         form_state("method"),
         prevent_initial_call=True,
     )
-    def run(_: int, name: str | None, shown: str | None, __: list[Any]) -> None:
-        recipe = site.graph_entry_of(need(shown)).recipe
-        state.start(recipe, [Run(method=need(name), options=form_values("method"))])
+    def run_form(_: int, name: str | None, shown: str | None, job: Any, __: list[Any]) -> None:
+        run = Run(method=need(name), options=form_values("method"))
+        state.start(state.next_recipe(shown, job), [run])

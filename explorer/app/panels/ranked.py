@@ -120,11 +120,12 @@ def register(app: Dash) -> None:
         Output("list-only", "options"),
         Output("undo", "disabled"),
         Output("redo", "disabled"),
+        Output("notes-seen", "data"),
         Input("shown", "data"),
         Input("notes-changed", "data"),
         prevent_initial_call=True,
     )
-    def show_tools(key: str | None, _: int) -> tuple[dict[str, str], bool, bool]:
+    def show_tools(key: str | None, _: int) -> tuple[dict[str, str], bool, bool, int]:
         notebook = site.notebook(need(key))
         choices = ranking.type_choices(site.study(need(key)).summary, notebook)
-        return choices, not notebook.standing, not notebook.undone
+        return choices, not notebook.standing, not notebook.undone, notebook.revision

@@ -109,13 +109,13 @@ def _title(entry: GraphEntry) -> str:
 
 
 def _graph_card(entry: GraphEntry) -> list[Any]:
-    """Rows that were skipped come first: the card may show only its first lines."""
+    """Remarks and skipped rows come first: the card may show only its first lines."""
     facts, sample = entry.overview, samples().get(entry.recipe.source.sample or "")
     size = f"{counted(facts.nodes, 'node')} · {counted(facts.edges, 'edge')}"
     size += " · synthetic" if sample and sample.synthetic else ""
     card = [*_breadcrumb(entry), html.H3(_title(entry), id="graph-name"), html.P(size)]
     skipped = [rows.sentence() for rows in entry.report.skipped]
-    lines = [sample.story] if sample else [*skipped, *entry.report.lines()[1:]]
+    lines = [sample.story] if sample else [*entry.report.notes, *skipped, *entry.report.lines()[1:]]
     told = [
         html.P(line, className="verdict" if line in skipped else None)
         for line in dict.fromkeys([*entry.steps, *([] if entry.recipe.zoom else lines)])
@@ -162,8 +162,16 @@ def register(app: Dash) -> None:
                 Recipe(source=Source(file=keys["file"], **tables)), [Run()], {"tab": "picture"}
             )
         else:
-            source = site.graph_entry_of(need(shown)).recipe.source
-            state.start(Recipe(source=Source(**source.model_dump() | tables)), [Run()])
+            recipe = site.graph_entry_of(need(shown)).recipe
+            source = Source(**recipe.source.model_dump() | tables)
+            if (
+                recipe.zoom
+            ):  # the items that it zoomed into are those of the graph without the table
+                state.start(Recipe(source=source), [Run()])
+            else:
+                state.start(
+                    Recipe(source=source, narrowing=recipe.narrowing), [state.run_of(need(shown))]
+                )
 
     @app.callback(Input("zoom-request", "data"), State("shown", "data"), prevent_initial_call=True)
     def zoom_in(request: dict[str, Any], shown: str | None) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.methods.registry import method_named
+from explorer.summaries.base import Summary
 from explorer.views import findings, ranking, words
-from explorer.views.exports.subject import Subject, command_line
+from explorer.views.exports.subject import Subject
 from explorer.views.html import render
 from explorer.views.svg import scene_svg
 
@@ -35,7 +36,6 @@ def report_html(subject: Subject) -> str:
     ):
         sections.append((heading, [_entry(subject, item) for item in items if item not in told]))
         told.update(items)
-    options = summary.options | {"seed": summary.seed}
     return render(
         "report",
         title=subject.title,
@@ -45,7 +45,7 @@ def report_html(subject: Subject) -> str:
         sections=sections,
         caution=findings.CAUTION,
         rows=_top_rows(subject, LISTED_ROWS),
-        command=subject.command or command_line(summary.graph.name, summary.method, options),
+        command=subject.command or _python_call(summary),
         credit=method_named(summary.method).credit,
     )
 
@@ -54,6 +54,16 @@ def notebook_html(subject: Subject) -> str:
     """What a Jupyter cell shows."""
     figure, rows = Markup(figure_svg(subject)), _top_rows(subject, 10)
     return str(render("notebook", summary=subject.summary, figure=figure, rows=rows))
+
+
+def _python_call(summary: Summary) -> str:
+    """A graph from Python may have no file, and nothing here knows how it was loaded."""
+    options = summary.options | {"seed": summary.seed}
+    keywords = "".join(f", {name}={value!r}" for name, value in options.items())
+    return (
+        f"# graph: {summary.graph!r}, with the SHA-256 below\n"
+        f"explorer.summarize(graph, {summary.method!r}{keywords})"
+    )
 
 
 def _top_rows(subject: Subject, count: int) -> list[dict[str, Any]]:
