@@ -69,6 +69,23 @@ class Items:
         bounds = np.array(starts, np.int64), np.array(splits, np.int64)
         return cls(np.array(kinds, np.uint8), *bounds, np.concatenate(members))
 
+    @classmethod
+    def packed(
+        cls, kinds: np.ndarray, firsts: np.ndarray, sizes: np.ndarray, members: np.ndarray
+    ) -> Items:
+        """From members that follow one another, given each item's size and its first part's."""
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        return cls(kinds.astype(np.uint8), starts, starts[:-1] + firsts, members.astype(np.int32))
+
+    @classmethod
+    def joined(cls, lists: Sequence[Items]) -> Items:
+        """The items of these lists, one list after another."""
+        columns = [
+            (items.kinds, items.splits - items.starts[:-1], items.sizes, items.members)
+            for items in (cls.from_parts([]), *lists)
+        ]
+        return cls.packed(*map(np.concatenate, zip(*columns, strict=True)))
+
     def __len__(self) -> int:
         return len(self.kinds)
 

@@ -13,7 +13,8 @@ from explorer.compiled import kernel
 from explorer.graph import Graph
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.items import Items
-from explorer.summaries.overlaps import BlockIndex, count_claims, index_blocks, lower_bound
+from explorer.summaries.lists import cells_among, lower_bound
+from explorer.summaries.overlaps import BlockIndex, count_claims, index_blocks
 from explorer.summaries.structure_codes import (
     ABSENT,
     BIPARTITE,
@@ -142,35 +143,6 @@ def _thin_cells(cells: Cells, nodes: np.ndarray, kind: int) -> np.ndarray:
             u, v = v, u
         found[at - 1] = 2 * lower_bound(cells.columns, cells.starts[u], cells.starts[u + 1], v) + 1
     return found
-
-
-@kernel
-def cells_among(
-    starts: np.ndarray, columns: np.ndarray, places: np.ndarray, nodes: np.ndarray, split: int
-) -> np.ndarray:
-    """The entries of sorted CSR rows that join two of these nodes, row by row.
-
-    Each comes as 2 × entry + whether it crosses `split`. `places` is scratch, all -1.
-    """
-    size, most = len(nodes), 0
-    for place in range(size):
-        places[nodes[place]] = place
-        length = starts[nodes[place] + 1] - starts[nodes[place]]
-        most += length if length < size else size
-    found = np.empty(most, np.int64)
-    count = 0
-    for place in range(size):
-        low, high = starts[nodes[place]], starts[nodes[place] + 1]
-        search = high - low > 16 * size  # a hub's row is searched, not read
-        for step in range(size if search else high - low):
-            cell = lower_bound(columns, low, high, np.int64(nodes[step])) if search else low + step
-            other = places[columns[cell]] if cell < high else -1
-            if other >= 0 and (other == step or not search):
-                found[count] = 2 * cell + ((place < split) != (other < split))
-                count += 1
-    for node in nodes:
-        places[node] = -1
-    return found[:count]
 
 
 @kernel

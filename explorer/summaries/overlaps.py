@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer.compiled import kernel
 from explorer.summaries.items import Items
+from explorer.summaries.lists import lower_bound
 from explorer.summaries.structure_codes import ABSENT, BIPARTITE, CHAIN, EXACT, STAR, claim_of
 
 # An overlap is one integer: an earlier block, a side of it, and a place in the new block.
@@ -46,18 +47,6 @@ def index_blocks(items: Items, node_count: int) -> tuple[BlockIndex, np.ndarray]
     keys = np.sort(nodes << 32 | 2 * numbers[owners] + (entries >= items.splits[owners]))
     starts = np.concatenate([[0], np.cumsum(np.bincount(nodes, minlength=node_count))])
     return BlockIndex(starts, keys.astype(np.int32), blocks), numbers
-
-
-@kernel
-def lower_bound(values: np.ndarray, low: int, high: int, wanted: int | np.int64) -> int:
-    """The first position in the ascending `values[low:high]` that holds `wanted` or more."""
-    while low < high:
-        middle = (low + high) >> 1
-        if values[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return low
 
 
 @kernel

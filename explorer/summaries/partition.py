@@ -12,6 +12,7 @@ import numpy as np
 from explorer.compiled import kernel
 from explorer.graph import Graph
 from explorer.summaries.codes import flags, universal
+from explorer.summaries.lists import compacted, members_by_group
 
 NO_PAIRS = np.empty((0, 2), np.int32)
 
@@ -150,13 +151,6 @@ def block_cells(blocks: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return cells
 
 
-def compacted(labels: np.ndarray) -> np.ndarray:
-    """The labels as 0..k-1 in int32, in the same order."""
-    if len(labels) == 0 or labels.min() < 0 or labels.max() > 4 * len(labels):
-        return np.unique(labels, return_inverse=True)[1].astype(np.int32)
-    return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
-
-
 def _sum_xlogx(values: np.ndarray) -> float:
     values = values[values > 1]
     return float((values * np.log(values)).sum())
@@ -166,21 +160,6 @@ def _sum_universal(values: np.ndarray) -> float:
     times = np.bincount(values)
     distinct = np.flatnonzero(times)
     return float(times[distinct] @ [universal(value) for value in distinct.tolist()])
-
-
-@kernel
-def members_by_group(group: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """A counting sort: where each group starts, and the nodes in group order."""
-    starts = np.zeros(count + 2, np.int64)
-    for p in group:
-        starts[p + 2] += 1
-    for p in range(count):
-        starts[p + 2] += starts[p + 1]
-    members = np.empty(len(group), np.int32)
-    for node, p in enumerate(group):
-        members[starts[p + 1]] = node
-        starts[p + 1] += 1
-    return starts[:-1], members
 
 
 @kernel

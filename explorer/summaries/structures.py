@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -14,11 +13,11 @@ from explorer.progress import Progress, silent
 from explorer.summaries.base import Column, Headline, Summary
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.ledger import Ledger, code_in_order, open_ledger, plain_bits
+from explorer.summaries.lists import batches
 from explorer.summaries.structure_codes import PRESENT
 
 _NEXT_TO_NOTHING = 0.02
 """A share of the bits saved, under which the summary says little of the graph as a whole."""
-_MEMBERS_PER_STEP = 200_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -166,14 +165,7 @@ def as_scored(items: Items) -> Items:
 def replay(graph: Graph, items: Items, least_saving: float, progress: Progress) -> Ledger:
     """The ledger after coding, in order, each structure that saves at least so many bits."""
     ledger = open_ledger(graph, items)
-    for start, end in steps(items.starts):
+    for start, end in batches(items.starts):
         progress(start / len(items), "Counting the bits")
         code_in_order(ledger, start, end, least_saving)
     return ledger
-
-
-def steps(starts: np.ndarray) -> list[tuple[int, int]]:
-    """Ranges of the lists that begin here, each a fit step between reports of progress."""
-    marks = np.arange(0, starts[-1], _MEMBERS_PER_STEP)
-    bounds = np.unique(np.append(np.searchsorted(starts, marks), len(starts) - 1)).tolist()
-    return list(pairwise(bounds))

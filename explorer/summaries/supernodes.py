@@ -15,7 +15,8 @@ from explorer.graph import Graph
 from explorer.progress import Progress, silent
 from explorer.summaries.base import Column, Headline, Summary
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.partition import NO_PAIRS, Partition, Stored, members_by_group, ratio
+from explorer.summaries.lists import members_by_group
+from explorer.summaries.partition import NO_PAIRS, Partition, Stored, ratio
 from explorer.summaries.supernode_headlines import SCORE_HEADLINES, joint_headlines
 
 Reconstruction = Literal["lossless", "uniform", "degree"]

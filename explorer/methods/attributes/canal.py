@@ -23,7 +23,7 @@ from explorer.methods.attributes.snap import drill_down, k_snap, kind_summary
 from explorer.progress import Progress, stage
 from explorer.summaries.base import Exhibit
 from explorer.summaries.kinds import Arcs, KindSummary, relation_metrics
-from explorer.summaries.partition import compacted
+from explorer.summaries.lists import compacted
 from explorer.summaries.supernodes import Value, value_text
 
 _MOST_RANGES = 256

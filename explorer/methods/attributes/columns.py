@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from explorer.errors import MissingInputError, UserError
 from explorer.graph import Graph
-from explorer.summaries.partition import compacted
+from explorer.summaries.lists import compacted
 from explorer.summaries.supernodes import Value
 
 NEEDS_TABLE = "Add a node table: a file with a column of node ids and a column for each attribute."

@@ -10,11 +10,10 @@ from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.attributes import SnapOptions
 from explorer.methods.attributes.columns import Coded, chosen, kinds_of, recorded
-from explorer.methods.vog.lists import ranges
 from explorer.progress import Progress, stage
 from explorer.summaries.base import Exhibit
 from explorer.summaries.kinds import Arcs, KindSummary, Relations
-from explorer.summaries.partition import compacted
+from explorer.summaries.lists import compacted, ranges
 
 _LISTED_RELATIONS = 25
 _MOST_EXPLAINED_GROUPS = 200

@@ -7,9 +7,8 @@ import numpy as np
 
 from explorer.compiled import kernel, parallel_map
 from explorer.graph import Graph
-from explorer.methods.vog.lists import Rows
 from explorer.progress import Progress, silent
-from explorer.summaries.partition import members_by_group
+from explorer.summaries.lists import Rows, members_by_group
 
 _SLOTS = 4
 """The most communities that one node belongs to, which keeps F sparse."""

@@ -14,13 +14,12 @@ from explorer.methods.clusterings.multilevel import balanced_parts, louvain
 from explorer.methods.clusterings.spectral import spectral_parts
 from explorer.methods.clusterings.step import Selection, step
 from explorer.methods.vog.labelling import label
-from explorer.methods.vog.lists import Rows, joined
 from explorer.methods.vog.slashburn import slashburn
 from explorer.progress import Progress, stage
 from explorer.summaries.base import Exhibit
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.ledger import plain_bits
-from explorer.summaries.partition import members_by_group
+from explorer.summaries.lists import Rows, members_by_group
 from explorer.summaries.structures import StructureSummary
 
 _PARTITIONS = {"louvain": louvain, "spectral": spectral_parts, "metis": balanced_parts}
@@ -55,7 +54,7 @@ def summarize(graph: Graph, options: CondenseOptions, progress: Progress) -> Str
         trials.append(_try(graph, name, options, _named(part, name)))
     trials.sort(key=lambda trial: trial.selection.vog_bits)
     items, *arrays = zip(*(trial.candidates for trial in trials), strict=True)
-    pool = Candidates(joined(items), *map(np.concatenate, arrays))
+    pool = Candidates(Items.joined(items), *map(np.concatenate, arrays))
     selection = _select(graph, pool, stage(progress, 0.9, 0.97))
     notes = [
         f"{SOURCES[trial.name]} reached its budget, and may have missed smaller clusters."
@@ -106,7 +105,7 @@ def _try(graph: Graph, name: str, options: CondenseOptions, progress: Progress) 
     named = label(graph, sets, options.min_density, around_hub, stage(progress, 0.7, 0.75))
     curved, thetas, prices = hyperbolic_shapes(graph, sets, options.min_density)
     candidates = Candidates(
-        joined([named, curved]),
+        Items.joined([named, curved]),
         np.append(np.zeros(len(named), np.int64), thetas),
         np.append(np.full(len(named), np.inf), prices),
         np.full(len(named) + len(curved), list(SOURCES).index(name)),

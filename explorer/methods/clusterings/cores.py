@@ -6,8 +6,8 @@ from scipy.sparse.csgraph import connected_components
 
 from explorer.compiled import kernel
 from explorer.graph import Graph
-from explorer.methods.vog.lists import Rows
 from explorer.progress import Progress, silent
+from explorer.summaries.lists import Rows
 
 _LEAST_CORE = 3
 _LEAST_PIECE = 0.05

@@ -10,12 +10,10 @@ import numpy as np
 
 from explorer.compiled import kernel, wide
 from explorer.graph import Graph
-from explorer.methods.vog.lists import Rows, packed, ranges
 from explorer.progress import Progress, silent
 from explorer.summaries.codes import universal
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.ledger import cells_among
-from explorer.summaries.partition import members_by_group
+from explorer.summaries.lists import Rows, cells_among, members_by_group, ranges
 from explorer.summaries.structure_codes import NEAR_CLIQUE, naming_bits, pattern_bits
 
 _THETA_STEP = 1.1
@@ -60,7 +58,7 @@ def hyperbolic_shapes(
     sizes = node_sets.lengths[kept]
     kinds = np.full(len(kept), Kind.HYPERBOLIC)
     return (
-        packed(kinds, sizes, sizes, members[ranges(starts[kept], sizes)]),
+        Items.packed(kinds, sizes, sizes, members[ranges(starts[kept], sizes)]),
         thetas[kept],
         bits[kept],
     )

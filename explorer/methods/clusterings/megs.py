@@ -21,7 +21,8 @@ from explorer.methods.clusterings.spectral import leading_vectors
 from explorer.methods.spec import MethodOptions
 from explorer.progress import Progress, stage
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.partition import Partition, compacted, ratio
+from explorer.summaries.lists import compacted
+from explorer.summaries.partition import Partition, ratio
 from explorer.summaries.regions import RegionSummary
 
 _LEAST_BUDGET = 300_000_000

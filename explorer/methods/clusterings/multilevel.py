@@ -6,7 +6,7 @@ from explorer.compiled import kernel, wide
 from explorer.graph import Graph
 from explorer.methods.supernodes.levels import Level, contract, node_level
 from explorer.progress import Progress, silent
-from explorer.summaries.partition import compacted
+from explorer.summaries.lists import compacted
 
 _LEAST_MODULARITY_GAIN = 1e-4
 _UNITS_PER_PART = 8

@@ -12,7 +12,7 @@ from explorer.compiled import kernel, wide
 from explorer.graph import Graph
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.items import Kind
-from explorer.summaries.partition import compacted, members_by_group
+from explorer.summaries.lists import compacted, members_by_group
 
 MOST_GROUPS = 300
 _CLIQUE, _STAR, _TREE = int(Kind.CLIQUE), int(Kind.STAR), int(Kind.TREE)

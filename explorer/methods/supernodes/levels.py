@@ -18,7 +18,7 @@ from explorer.compiled import (
 )
 from explorer.graph import Graph
 from explorer.progress import Progress, silent
-from explorer.summaries.partition import members_by_group
+from explorer.summaries.lists import members_by_group
 
 ARCS_PER_SPAN = 4_000_000
 CACHED_UNITS = 50_000

@@ -30,7 +30,7 @@ from explorer.methods.supernodes.rows import (
     withdraw,
 )
 from explorer.progress import Progress, silent
-from explorer.summaries.partition import compacted
+from explorer.summaries.lists import compacted
 
 
 class Sweep(NamedTuple):

@@ -13,7 +13,7 @@ from explorer.methods.supernodes.merging import best_partners, cheapest_merges
 from explorer.methods.supernodes.moves import Mover
 from explorer.methods.supernodes.objectives import Objective
 from explorer.progress import Progress, stage
-from explorer.summaries.partition import compacted
+from explorer.summaries.lists import compacted
 
 LARGE_WORK = 4_000_000
 """From here on, the methods take fewer and longer steps."""

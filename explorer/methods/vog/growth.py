@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.compiled import borrowing_kernel, inline_kernel, wide
 from explorer.methods.vog.market import CLAIMED, CODED, Market, Tables, Terms, block_bits
-from explorer.summaries.overlaps import lower_bound
+from explorer.summaries.lists import lower_bound
 
 _OUTSIDE = -1
 _MOST_PASSES = 60

@@ -3,8 +3,8 @@
 import numpy as np
 
 from explorer.compiled import kernel
-from explorer.methods.vog.lists import Rows, packed, ranges
 from explorer.summaries.items import Items, Kind
+from explorer.summaries.lists import Rows, ranges
 
 
 def peel_hubs(rows: Rows) -> tuple[np.ndarray, Rows]:
@@ -20,7 +20,7 @@ def stars_of(hubs: np.ndarray, spokes: Rows) -> Items:
     counts = spokes.lengths[hubs]
     members = spokes.indices[ranges(spokes.indptr[hubs], counts)]
     members = np.insert(members, np.cumsum(counts) - counts, hubs)
-    return packed(np.full(len(hubs), Kind.STAR), np.ones_like(counts), counts + 1, members)
+    return Items.packed(np.full(len(hubs), Kind.STAR), np.ones_like(counts), counts + 1, members)
 
 
 @kernel

@@ -6,10 +6,9 @@ import numpy as np
 
 from explorer.compiled import kernel, wide
 from explorer.graph import Graph
-from explorer.methods.vog.lists import Rows, packed, ranges
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
-from explorer.summaries.ledger import cells_among
+from explorer.summaries.lists import Rows, batches, cells_among, ranges
 from explorer.summaries.structure_codes import (
     BIPARTITE,
     CHAIN,
@@ -21,7 +20,6 @@ from explorer.summaries.structure_codes import (
     pattern_bits,
     shape_cells,
 )
-from explorer.summaries.structures import steps
 
 _LABEL = np.dtype(
     [*((name, np.int64) for name in ("kind", "first", "nodes", "edges")), ("bits", np.float64)]
@@ -51,7 +49,7 @@ def label(
     hub_mask = np.zeros(len(sizes), bool) if around_hub is None else around_hub
     labels, places = np.zeros(len(sizes), _LABEL), np.full(n, -1, np.int32)
     labels["bits"] = np.inf
-    for start, end in steps(starts):
+    for start, end in batches(starts):
         progress(start / len(sizes), "Naming the candidates")
         sets = starts[start : end + 1], members, hub_mask[start:end]
         _label_sets(
@@ -66,7 +64,7 @@ def label(
     ranking = ranking[labels["nodes"][ranking] > 0]
     best = labels[ranking]
     members = members[ranges(starts[ranking], best["nodes"])]
-    return packed(best["kind"], best["first"], best["nodes"], members)
+    return Items.packed(best["kind"], best["first"], best["nodes"], members)
 
 
 @kernel

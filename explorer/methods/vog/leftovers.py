@@ -5,9 +5,9 @@ from scipy.special import entr
 
 from explorer.compiled import kernel
 from explorer.methods.vog.hubs import peel_hubs, stars_of
-from explorer.methods.vog.lists import Rows, joined, packed
 from explorer.methods.vog.market import ONE_BLOCK, Market, Tables
 from explorer.summaries.items import Items, Kind
+from explorer.summaries.lists import Rows
 
 _LEAST_SPOKES = 3
 _LEAST_CHAIN = 4
@@ -33,7 +33,7 @@ def stars_and_chains(market: Market, tables: Tables) -> Items:
     # Naming a hub's spokes costs most when they are half of the nodes. Past that, more is cheaper.
     whole = spokes.lengths[hubs] + graph.lengths[hubs] >= n
     stars = stars_of(hubs[whole], graph), stars_of(hubs[~whole], spokes)
-    return joined([*stars, _chains(spare, tables)])
+    return Items.joined([*stars, _chains(spare, tables)])
 
 
 def _paying(edges: np.ndarray, bits: np.ndarray, node_count: int, open_edges: int) -> int:
@@ -53,7 +53,7 @@ def _chains(rows: Rows, tables: Tables) -> Items:
     longest = np.argsort(-sizes, kind="stable")
     lengths = sizes[longest]
     bits = tables.picking[lengths] + np.log2(lengths)
-    paths = packed(np.full(len(sizes), Kind.CHAIN), sizes, sizes, members)
+    paths = Items.packed(np.full(len(sizes), Kind.CHAIN), sizes, sizes, members)
     return paths.take(longest[: _paying(lengths - 1, bits, n, edge_count)])
 
 

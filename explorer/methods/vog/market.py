@@ -12,7 +12,7 @@ import numpy as np
 from explorer.compiled import borrowing_kernel, inline_kernel, wide
 from explorer.graph import Graph
 from explorer.summaries.codes import universal
-from explorer.summaries.overlaps import lower_bound
+from explorer.summaries.lists import lower_bound
 
 # An edge's cover counts the blocks on it, above two marks that are cleared in each round.
 # It is one byte: under 64 blocks an edge looks open again, which only misprices it.

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.compiled import borrowing_kernel, wide
 from explorer.methods.vog.market import ONE_BLOCK, Market
-from explorer.summaries.overlaps import lower_bound
+from explorer.summaries.lists import lower_bound
 
 
 @borrowing_kernel

@@ -7,8 +7,9 @@ from explorer.graph import Graph
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
 from explorer.summaries.ledger import Ledger, assess, code, code_in_order, open_ledger, saving
+from explorer.summaries.lists import batches
 from explorer.summaries.structure_codes import UNCLAIMED
-from explorer.summaries.structures import replay, steps
+from explorer.summaries.structures import replay
 
 _SLACK = 0.01
 """Bits by which a candidate may trail the best, so that equals are not all assessed each time."""
@@ -24,7 +25,7 @@ def best_first(
 ) -> Items:
     """Always code next the candidate that saves most, until none saves a thing or none is left."""
     ledger = open_ledger(graph, candidates)
-    for start, end in steps(candidates.starts):
+    for start, end in batches(candidates.starts):
         progress(0.4 * start / len(candidates), "Ranking the structures")
         code_in_order(ledger, start, end, np.inf)  # assesses each, and codes none
     waiting = np.arange(len(candidates))

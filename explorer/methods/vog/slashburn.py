@@ -10,7 +10,7 @@ import numpy as np
 from explorer.compiled import kernel, wide
 from explorer.graph import Graph
 from explorer.methods.vog.hubs import peel_hubs, stars_of
-from explorer.methods.vog.lists import Rows, ranges
+from explorer.summaries.lists import Rows, ranges
 
 _HUBS_PER_ROUND = 2
 _LEAST_NODES = 4

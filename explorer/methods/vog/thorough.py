@@ -13,7 +13,6 @@ import numpy as np
 from explorer.graph import Graph
 from explorer.methods.vog.growth import make_bench
 from explorer.methods.vog.leftovers import stars_and_chains
-from explorer.methods.vog.lists import joined, packed
 from explorer.methods.vog.market import CLAIMED, CODED, Terms, make_tables, open_market, reprice
 from explorer.methods.vog.sweeps import make_harvest, plan_sowing, regrow, sow
 from explorer.progress import Progress, stage
@@ -50,7 +49,7 @@ class Search:
             self._play(markup, done + 1 < len(markups) or self._graph.edge_count < _LARGE, part)
         self._attempts += 1
         progress(1.0, "Finding stars and chains")
-        return joined([self._blocks, stars_and_chains(self._market, self._tables)])
+        return Items.joined([self._blocks, stars_and_chains(self._market, self._tables)])
 
     def _markups(self) -> list[float]:
         """Each round's bits on top of a spoke's marginal price. Large graphs get fewer rounds."""
@@ -73,7 +72,9 @@ class Search:
             step = partial(sow, *state, sowing)
             found += self._sweep(step, len(sowing.order), stage(progress, 0.3, 1))
         gains = np.concatenate([np.empty(0), *(gains for _, gains in found)])
-        self._blocks = joined([items for items, _ in found]).take(np.argsort(-gains, kind="stable"))
+        self._blocks = Items.joined([items for items, _ in found]).take(
+            np.argsort(-gains, kind="stable")
+        )
 
     def _sweep(
         self, step: Callable[[int], int], length: int, progress: Progress
@@ -85,7 +86,7 @@ class Search:
             harvest.used[:] = 0
             done = step(done)
             found, members = harvest.blocks[: harvest.used[0]], harvest.members[: harvest.used[1]]
-            items = packed(found["kind"], found["first"], found["nodes"], members)
+            items = Items.packed(found["kind"], found["first"], found["nodes"], members)
             yield items, found["gain"].copy()
 
     def _terms(self, markup: float) -> Terms:

@@ -24,7 +24,7 @@ from explorer.methods.supernodes.objectives import (
 )
 from explorer.methods.supernodes.rows import load_group, load_unit, new_groups, new_row, tie
 from explorer.summaries.codes import universal
-from explorer.summaries.partition import compacted
+from explorer.summaries.lists import compacted
 from tests.methods.supernodes.examples import blocks, groups_of
 from tests.support import from_networkx, small_graphs
 

@@ -11,7 +11,8 @@ from explorer.methods.supernodes.dpgs import MARGIN, description_length, fixed_l
 from explorer.methods.supernodes.levels import contract, node_level
 from explorer.methods.supernodes.objectives import DEGREE, Objective
 from explorer.summaries.codes import flags, universal
-from explorer.summaries.partition import Partition, Stored, compacted
+from explorer.summaries.lists import compacted
+from explorer.summaries.partition import Partition, Stored
 from explorer.summaries.supernodes import SupernodeSummary
 from tests.methods.supernodes.examples import (
     G5,

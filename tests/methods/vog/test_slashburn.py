@@ -5,9 +5,9 @@ from hypothesis import given
 
 from explorer.methods.vog.hubs import peel_hubs
 from explorer.methods.vog.labelling import label
-from explorer.methods.vog.lists import Rows
 from explorer.methods.vog.slashburn import slashburn
 from explorer.summaries.items import Kind
+from explorer.summaries.lists import Rows
 from tests.methods.vog.shapes import one_of_each, structure
 from tests.summaries import structure_oracle as oracle
 from tests.support import from_networkx, small_graphs

@@ -1,0 +1,110 @@
+"""Lists of nodes that are held in flat arrays, as the rows of a CSR matrix are."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.compiled import kernel
+
+_MEMBERS_PER_BATCH = 200_000
+
+
+class Rows(NamedTuple):
+    """Lists of nodes, as in a CSR matrix: each node's neighbours, or candidate node sets."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[int] | np.ndarray]) -> "Rows":
+        arrays = [np.asarray(nodes, np.int32) for nodes in ([], *lists)]
+        return cls(np.cumsum([len(nodes) for nodes in arrays]), np.concatenate(arrays))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.indptr)
+
+    def of_row(self, values: np.ndarray) -> np.ndarray:
+        """For each entry, the value of the node whose row it is in."""
+        return np.repeat(values, self.lengths)
+
+    def only(self, kept: np.ndarray) -> "Rows":
+        """The entries that this mask chooses."""
+        return Rows(np.searchsorted(np.flatnonzero(kept), self.indptr), self.indices[kept])
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The whole numbers of these ranges, one range after another."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def batches(starts: np.ndarray) -> list[tuple[int, int]]:
+    """Ranges of the lists that begin here, each a fit amount between reports of progress."""
+    marks = np.arange(0, starts[-1], _MEMBERS_PER_BATCH)
+    bounds = np.unique(np.append(np.searchsorted(starts, marks), len(starts) - 1)).tolist()
+    return list(pairwise(bounds))
+
+
+def compacted(labels: np.ndarray) -> np.ndarray:
+    """The labels as 0..k-1 in int32, in the same order."""
+    if len(labels) == 0 or labels.min() < 0 or labels.max() > 4 * len(labels):
+        return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+    return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
+
+
+@kernel
+def members_by_group(group: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """A counting sort: where each group starts, and the nodes in group order."""
+    starts = np.zeros(count + 2, np.int64)
+    for p in group:
+        starts[p + 2] += 1
+    for p in range(count):
+        starts[p + 2] += starts[p + 1]
+    members = np.empty(len(group), np.int32)
+    for node, p in enumerate(group):
+        members[starts[p + 1]] = node
+        starts[p + 1] += 1
+    return starts[:-1], members
+
+
+@kernel
+def lower_bound(values: np.ndarray, low: int, high: int, wanted: int | np.int64) -> int:
+    """The first position in the ascending `values[low:high]` that holds `wanted` or more."""
+    while low < high:
+        middle = (low + high) >> 1
+        if values[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def cells_among(
+    starts: np.ndarray, columns: np.ndarray, places: np.ndarray, nodes: np.ndarray, split: int
+) -> np.ndarray:
+    """The entries of sorted CSR rows that join two of these nodes, row by row.
+
+    Each comes as 2 × entry + whether it crosses `split`. `places` is scratch, all -1.
+    """
+    size, most = len(nodes), 0
+    for place in range(size):
+        places[nodes[place]] = place
+        length = starts[nodes[place] + 1] - starts[nodes[place]]
+        most += length if length < size else size
+    found = np.empty(most, np.int64)
+    count = 0
+    for place in range(size):
+        low, high = starts[nodes[place]], starts[nodes[place] + 1]
+        search = high - low > 16 * size  # a hub's row is searched, not read
+        for step in range(size if search else high - low):
+            cell = lower_bound(columns, low, high, np.int64(nodes[step])) if search else low + step
+            other = places[columns[cell]] if cell < high else -1
+            if other >= 0 and (other == step or not search):
+                found[count] = 2 * cell + ((place < split) != (other < split))
+                count += 1
+    for node in nodes:
+        places[node] = -1
+    return found[:count]
