@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
 from explorer.compiled import kernel
 
@@ -108,3 +109,27 @@ def cells_among(
     for node in nodes:
         places[node] = -1
     return found[:count]
+
+
+def equal_rows(matrix: sp.csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """These rows of a sorted 0/1 matrix with equal ones side by side; each run's start and size."""
+    # Equal rows have equal sums of random tags, which brings them together; the rows then decide.
+    tags = np.random.default_rng(0).integers(0, 2**64, matrix.shape[1], np.uint64)
+    rows = rows[np.argsort((matrix @ tags)[rows], kind="stable")]
+    indptr, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+    starts = np.flatnonzero(_differs_from_previous(indptr, indices, rows))
+    return rows, starts, np.diff(starts, append=len(rows))
+
+
+@kernel
+def _differs_from_previous(
+    indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray
+) -> np.ndarray:
+    differs = np.ones(len(nodes), np.bool_)
+    for i in range(1, len(nodes)):
+        here, there, end = indptr[nodes[i]], indptr[nodes[i - 1]], indptr[nodes[i] + 1]
+        if end - here == indptr[nodes[i - 1] + 1] - there:
+            while here < end and indices[here] == indices[there]:
+                here, there = here + 1, there + 1
+            differs[i] = here < end
+    return differs

@@ -8,10 +8,10 @@ import scipy.sparse as sp
 from explorer.graph import Graph
 from explorer.methods.compression import DedensifyOptions
 from explorer.methods.compression.result import added_node_summary
-from explorer.methods.motifs.twins import differs_from_previous
 from explorer.progress import Progress
 from explorer.summaries.added import AddedNodeSummary
 from explorer.summaries.directed import arc_matrix, pairs_of
+from explorer.summaries.lists import equal_rows
 
 
 def dedensify(graph: Graph, options: DedensifyOptions, progress: Progress) -> AddedNodeSummary:
@@ -57,13 +57,8 @@ def _hub_rows(matrix: sp.csr_array, hub_degree: int) -> tuple[np.ndarray, sp.csr
 def _groups(hubs: sp.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The groups of equal rows that are worth a compressor: members, sizes and savings."""
     lengths = np.diff(hubs.indptr).astype(np.int64)
-    nodes = np.flatnonzero(lengths >= 2)
-    # Equal rows have equal sums of random tags, which brings them together; the rows then decide.
-    tags = np.random.default_rng(0).integers(0, 2**64, hubs.shape[0], np.uint64)
-    nodes = nodes[np.argsort((hubs @ tags)[nodes], kind="stable")]
-    rows = hubs.indptr.astype(np.int64), hubs.indices.astype(np.int32, copy=False)
-    starts = np.flatnonzero(differs_from_previous(*rows, nodes))
-    sizes, hub_counts = np.diff(starts, append=len(nodes)), lengths[nodes[starts]]
+    nodes, starts, sizes = equal_rows(hubs, np.flatnonzero(lengths >= 2))
+    hub_counts = lengths[nodes[starts]]
     saved = sizes * hub_counts - sizes - hub_counts
     pays = saved > 0
     return nodes[pays.repeat(sizes)], sizes[pays], saved[pays]

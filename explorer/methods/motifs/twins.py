@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.compiled import kernel
 from explorer.graph import Graph
+from explorer.summaries.lists import equal_rows
 
 
 def collapse_fans(graph: Graph, glyph_of: np.ndarray, min_leaves: int) -> int:
@@ -20,30 +21,13 @@ def collapse_fans(graph: Graph, glyph_of: np.ndarray, min_leaves: int) -> int:
 
 def collapse_connectors(graph: Graph, glyph_of: np.ndarray, min_spans: int) -> int:
     """Where one connector's spans anchor another, the one with more spans wins, then the larger."""
-    nodes = np.flatnonzero(graph.degrees >= 2)
-    # Twins have equal sums of random tags, which brings them together; their rows then decide.
-    tags = np.random.default_rng(0).integers(0, 2**64, graph.node_count, np.uint64)
-    nodes = nodes[np.argsort((graph.adjacency @ tags)[nodes], kind="stable")]
-    starts = np.flatnonzero(differs_from_previous(graph.indptr, graph.indices, nodes))
-    sizes = np.diff(starts, append=len(nodes))
+    nodes, starts, sizes = equal_rows(graph.adjacency, np.flatnonzero(graph.degrees >= 2))
     starts, sizes = starts[sizes >= min_spans], sizes[sizes >= min_spans]
     order = np.lexsort((nodes[starts], -graph.degrees[nodes[starts]], -sizes))
     first = int(glyph_of.max(initial=-1)) + 1
     return _take_connectors(
         graph.indptr, graph.indices, nodes, starts[order], sizes[order], glyph_of, first
     )
-
-
-@kernel
-def differs_from_previous(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    differs = np.ones(len(nodes), np.bool_)
-    for i in range(1, len(nodes)):
-        here, there, end = indptr[nodes[i]], indptr[nodes[i - 1]], indptr[nodes[i] + 1]
-        if end - here == indptr[nodes[i - 1] + 1] - there:
-            while here < end and indices[here] == indices[there]:
-                here, there = here + 1, there + 1
-            differs[i] = here < end
-    return differs
 
 
 @kernel
