@@ -16,13 +16,14 @@ from explorer.methods.attributes.joint import (
     joint_summary,
     new_tally,
 )
-from explorer.methods.supernodes.navlakha import (
+from explorer.methods.supernodes.lossless_cost import (
     State,
     entries,
     load_nearby,
     merge,
     merged_cost,
     new_state,
+    two_step_paths,
 )
 from explorer.methods.supernodes.rows import load_edges
 from explorer.progress import Progress, stage
@@ -33,7 +34,7 @@ _MOST_PATHS = 200_000_000
 
 def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> SupernodeSummary:
     columns, notes = any_chosen(graph, options.attributes)
-    paths = int(graph.degrees @ (graph.degrees - 1)) // 2
+    paths = two_step_paths(graph)
     if paths > _MOST_PATHS:
         raise UserError(
             f"AGSUMMARY is limited to {_MOST_PATHS:,} two-step paths, and this graph has "

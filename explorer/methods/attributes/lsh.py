@@ -15,7 +15,7 @@ from explorer.methods.attributes.joint import (
     joint_summary,
     new_tally,
 )
-from explorer.methods.supernodes.navlakha import State, entries, merge, new_state
+from explorer.methods.supernodes.lossless_cost import State, entries, merge, new_state
 from explorer.methods.supernodes.rows import add_edges, load_edges
 from explorer.progress import Progress, stage
 from explorer.summaries.supernodes import SupernodeSummary

@@ -14,7 +14,7 @@ from explorer.methods.attributes import lsh
 from explorer.methods.attributes.agsummary import best_merge
 from explorer.methods.attributes.columns import coded
 from explorer.methods.attributes.joint import new_tally
-from explorer.methods.supernodes.navlakha import new_state
+from explorer.methods.supernodes.lossless_cost import new_state
 from tests.methods.attributes.labelled import groups_of, labelled_graphs, with_attributes
 from tests.support import from_networkx
 

@@ -11,6 +11,7 @@ import explorer
 from explorer.graph import graph_of_pairs
 from explorer.methods.supernodes import navlakha
 from explorer.methods.supernodes.apxmdl import within_error
+from explorer.methods.supernodes.lossless_cost import new_state
 from explorer.methods.supernodes.objectives import ENTRIES, Objective
 from explorer.methods.supernodes.search import Search
 from explorer.progress import silent
@@ -67,7 +68,7 @@ def test_greedy_on_the_papers_example():
     assert [size(summary) for summary in summaries] == [11, 10, 7, 6, 6]
     assert sorted(summaries[3].added.tolist()) == [pair("ae"), pair("dh")]
     assert len(summaries[3].removed) == 0
-    best = navlakha.best_partner(navlakha.new_state(G8), G8_NODE["f"])
+    best = navlakha.best_partner(new_state(G8), G8_NODE["f"])
     assert best == (2 / 5, G8_NODE["e"])
 
 

@@ -1,0 +1,110 @@
+"""Each group's superedges and corrections, kept exact while groups merge one pair at a time."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.compiled import borrowing_kernel, inline_kernel, wide
+from explorer.graph import Graph
+from explorer.methods.supernodes.levels import Level, node_level
+from explorer.methods.supernodes.rows import (
+    NONE,
+    Groups,
+    Row,
+    add_unit,
+    clear,
+    enrol,
+    load_edges,
+    new_groups,
+    new_row,
+    withdraw,
+)
+
+
+class State(NamedTuple):
+    """A group bears the number of one of its nodes."""
+
+    level: Level
+    groups: Groups
+    cost: np.ndarray
+    """The superedges and corrections that involve each group."""
+    mine: Row
+    theirs: Row
+    nearby: Row
+
+
+def new_state(graph: Graph) -> State:
+    level, rows = node_level(graph), (new_row(graph.node_count) for _ in range(3))
+    return State(level, new_groups(level), graph.degrees.copy(), *rows)
+
+
+def two_step_paths(graph: Graph) -> int:
+    """What it takes to rate every pair of nodes within two hops."""
+    return int(graph.degrees @ (graph.degrees - 1)) // 2
+
+
+@inline_kernel
+def entries(edges: int, cells: int) -> int:
+    return min(edges, 1 + cells - edges)
+
+
+@inline_kernel
+def merged_cost(state: State, u: int, v: int) -> int:
+    """`mine` holds the edges of u, and `theirs` those of v."""
+    mine, theirs, sizes = state.mine, state.theirs, state.groups.size
+    size, inner = sizes[u] + sizes[v], (mine.edges[u] + theirs.edges[v]) // 2 + mine.edges[v]
+    cost = entries(inner, size * (size - 1) // 2)
+    for i in range(mine.lengths[0]):
+        r = mine.touched[i]
+        cost += entries(mine.edges[r] + theirs.edges[r], size * sizes[r]) * ((r != u) & (r != v))
+    for i in range(theirs.lengths[0]):
+        r = theirs.touched[i]
+        only_theirs = (mine.edges[r] == 0) & (r != u) & (r != v)
+        cost += entries(wide(theirs.edges[r]), size * sizes[r]) * only_theirs
+    return cost
+
+
+@inline_kernel
+def _add_neighbours(state: State, r: int) -> None:
+    member = wide(state.groups.head[r])
+    while member != NONE:
+        add_unit(state.level, state.groups, state.nearby, member)
+        member = wide(state.groups.after[member])
+
+
+@inline_kernel
+def load_nearby(state: State, u: int) -> None:
+    """Put u's edges in `mine`, and in `nearby` those of u and of every group next to it."""
+    load_edges(state.level, state.groups, state.mine, u)
+    clear(state.nearby)
+    _add_neighbours(state, u)
+    for i in range(state.mine.lengths[0]):
+        _add_neighbours(state, wide(state.mine.touched[i]))
+
+
+@inline_kernel
+def _charge_neighbours(state: State, row: Row, u: int, sign: int) -> None:
+    sizes = state.groups.size
+    for i in range(row.lengths[0]):
+        r = row.touched[i]
+        state.cost[r] += sign * entries(wide(row.edges[r]), sizes[u] * sizes[r])
+
+
+@borrowing_kernel
+def merge(state: State, u: int, v: int) -> None:
+    """Put v's nodes in u, and leave the edges of the result in `mine`."""
+    level, groups = state.level, state.groups
+    load_edges(level, groups, state.mine, u)
+    load_edges(level, groups, state.theirs, v)
+    cost = merged_cost(state, u, v)
+    _charge_neighbours(state, state.mine, u, wide(-1))
+    _charge_neighbours(state, state.theirs, v, wide(-1))
+    while groups.head[v] != NONE:
+        member = wide(groups.head[v])
+        withdraw(level, groups, member)
+        enrol(level, groups, member, u)
+    load_edges(level, groups, state.mine, u)
+    _charge_neighbours(state, state.mine, u, wide(1))
+    state.cost[u], state.cost[v] = cost, 0
