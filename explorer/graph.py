@@ -57,7 +57,7 @@ class ActionLog:
         node = new_number[self.node].astype(np.int32)
         rows = np.lexsort((node, self.time, self.action))
         rows = rows[node[rows] >= 0]
-        keys = _pair_keys(self.action[rows], node[rows], len(new_number))
+        keys = pair_keys(self.action[rows], node[rows], len(new_number))
         rows = rows[np.sort(np.unique(keys, return_index=True)[1])]
         action = np.unique(self.action[rows], return_inverse=True)[1].astype(np.int32)
         return ActionLog(node[rows], action, self.time[rows].astype(np.float64))
@@ -111,8 +111,8 @@ class Graph:
     def edge_of_link(self) -> np.ndarray:
         """The row of `edges` that each link lies on."""
         source, target, n = self.links.source, self.links.target, self.node_count
-        keys = _pair_keys(np.minimum(source, target), np.maximum(source, target), n)
-        return np.searchsorted(_pair_keys(self.edges[:, 0], self.edges[:, 1], n), keys)
+        keys = unordered_keys(source, target, n)
+        return np.searchsorted(pair_keys(self.edges[:, 0], self.edges[:, 1], n), keys)
 
     @cached_property
     def edge_weights(self) -> np.ndarray | None:
@@ -239,6 +239,19 @@ def id_order(ids: pa.StringArray) -> np.ndarray:
     return pc.sort_indices(table, [("digits", "ascending"), ("id", "ascending")]).to_numpy()
 
 
+def pair_keys(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
+    """One int64 for each pair of numbers below `count`. The keys sort as the pairs do."""
+    keys = first.astype(np.int64)
+    keys *= count
+    keys += second
+    return keys
+
+
+def unordered_keys(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
+    """The key of each pair with its lesser number first."""
+    return pair_keys(np.minimum(first, second), np.maximum(first, second), count)
+
+
 def _content(column: pa.Array) -> list[bytes]:
     """A column's values as bytes, however Arrow has laid them out."""
     missing = column.is_null().to_numpy(zero_copy_only=False).tobytes()
@@ -249,20 +262,11 @@ def _content(column: pa.Array) -> list[bytes]:
     return [missing, pc.binary_length(values).to_numpy().tobytes(), joined.as_buffer()]
 
 
-def _pair_keys(first: np.ndarray, second: np.ndarray, node_count: int) -> np.ndarray:
-    keys = first.astype(np.int64)
-    keys *= node_count
-    keys += second
-    return keys
-
-
 def _distinct(links: Links, node_count: int, direction: Direction) -> Links:
     if (loops := links.source == links.target).any():
         links = links.take(~loops)
-    source, target = links.source, links.target
-    if direction == "undirected":
-        source, target = np.minimum(source, target), np.maximum(source, target)
-    keys = _pair_keys(source, target, node_count)
+    keys_of = unordered_keys if direction == "undirected" else pair_keys
+    keys = keys_of(links.source, links.target, node_count)
     type_names = tuple(sorted(links.type_names))
     if links.type is not None:
         keys = keys * len(type_names) + np.argsort(np.argsort(links.type_names))[links.type]

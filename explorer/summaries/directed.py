@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from explorer.graph import Graph
+from explorer.graph import Graph, pair_keys, unordered_keys
 from explorer.summaries.base import Summary
 
 
@@ -33,8 +33,9 @@ def pairs_of(matrix: sp.csr_array) -> np.ndarray:
 
 def edges_under(graph: Graph, arcs: np.ndarray) -> np.ndarray:
     """A mask over `graph.edges`: those that one of these arcs lies on."""
-    place = np.array([graph.node_count, 1], np.int64)
-    return np.isin(graph.edges @ place, np.sort(arcs, axis=1) @ place)
+    n = graph.node_count
+    edges = pair_keys(graph.edges[:, 0], graph.edges[:, 1], n)
+    return np.isin(edges, unordered_keys(arcs[:, 0], arcs[:, 1], n))
 
 
 class Wiring(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from explorer.errors import UserError
-from explorer.graph import Graph
+from explorer.graph import Graph, unordered_keys
 from explorer.progress import Progress, silent
 from explorer.summaries.base import Column, Headline, Summary
 from explorer.summaries.items import Items, Kind
@@ -131,8 +131,8 @@ class SupernodeSummary(Summary):
     def explained_edges(self) -> np.ndarray:
         """The edges that lie under a superedge."""
         count, ends = len(self.items), self.group[self.graph.edges]
-        keys = _pair_keys(self.blocks[:, 0], self.blocks[:, 1], count)
-        return self.kept[np.searchsorted(keys, _pair_keys(ends[:, 0], ends[:, 1], count))]
+        keys = unordered_keys(self.blocks[:, 0], self.blocks[:, 1], count)
+        return self.kept[np.searchsorted(keys, unordered_keys(ends[:, 0], ends[:, 1], count))]
 
     def rebuilt_edges(self) -> np.ndarray:
         """A lossless summary decoded, without a look at the graph: sorted rows (u, v), u < v."""
@@ -145,8 +145,8 @@ class SupernodeSummary(Summary):
         cell = np.arange(len(block)) - (np.cumsum(cells) - cells)[block]
         row, column = np.divmod(cell, sizes[q][block])
         u, v = members[starts[p][block] + row], members[starts[q][block] + column]
-        expanded = _pair_keys(u, v, n)[(p != q)[block] | (u < v)]
-        added, removed = (_pair_keys(c[:, 0], c[:, 1], n) for c in (self.added, self.removed))
+        expanded = unordered_keys(u, v, n)[(p != q)[block] | (u < v)]
+        added, removed = (unordered_keys(c[:, 0], c[:, 1], n) for c in (self.added, self.removed))
         keys = np.concatenate([np.setdiff1d(expanded, removed, assume_unique=True), added])
         return np.column_stack(np.divmod(np.sort(keys), max(n, 1))).astype(np.int32)
 
@@ -238,14 +238,10 @@ def _value_title(attribute: str, value: Value) -> str:
     return text if is_word and isinstance(value, str) else f"{attribute} {text}"
 
 
-def _pair_keys(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
-    return np.minimum(first, second).astype(np.int64) * count + np.maximum(first, second)
-
-
 def _renumbered(blocks: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The blocks under the groups' new numbers, and the row that each came from."""
     p, q = rank[blocks[:, 0]], rank[blocks[:, 1]]
-    rows = np.argsort(_pair_keys(p, q, len(rank)))
+    rows = np.argsort(unordered_keys(p, q, len(rank)))
     p, q = p[rows], q[rows]
     return np.column_stack([np.minimum(p, q), np.maximum(p, q), blocks[rows, 2]]), rows
 
