@@ -114,6 +114,12 @@ def plain_bits(graph: Graph) -> tuple[float, float]:
     return universal(1), pattern_bits(n * (n - 1) // 2, graph.edge_count)
 
 
+def coding_order(ledger: Ledger) -> np.ndarray:
+    """The structures that have been coded, from the first to the last."""
+    ranks = ledger.accounts.entries["rank"]
+    return np.argsort(ranks)[np.count_nonzero(ranks < 0) :]
+
+
 def _list_cells(graph: Graph, items: Items) -> Cells:
     n = graph.node_count
     kinds, entries = items.kinds[items.owners], np.arange(len(items.members))

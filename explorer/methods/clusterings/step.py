@@ -11,7 +11,7 @@ from explorer.methods.vog.selection import sift_down
 from explorer.progress import Progress, silent
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.items import Items
-from explorer.summaries.ledger import Ledger, assess, code, open_ledger, saving
+from explorer.summaries.ledger import Ledger, assess, code, coding_order, open_ledger, saving
 from explorer.summaries.structure_codes import BIPARTITE
 from explorer.summaries.structures import as_scored
 
@@ -61,8 +61,7 @@ def step(
     while len(waiting):
         progress(1 - len(waiting) / len(candidates), "Choosing structures")
         waiting = waiting[: _take_best(ledger, overlaps, waiting)]
-    ranks = ledger.accounts.entries["rank"]
-    chosen = np.argsort(ranks)[np.count_nonzero(ranks < 0) :]
+    chosen = coding_order(ledger)
     taken, bits = offers[chosen], float(ledger.accounts.bits.sum())
     return Selection(chosen, taken["discount"], taken["penalty"], int(overlaps.edges[0]), bits)
 

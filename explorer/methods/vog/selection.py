@@ -6,7 +6,15 @@ from explorer.compiled import kernel, wide
 from explorer.graph import Graph
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
-from explorer.summaries.ledger import Ledger, assess, code, code_in_order, open_ledger, saving
+from explorer.summaries.ledger import (
+    Ledger,
+    assess,
+    code,
+    code_in_order,
+    coding_order,
+    open_ledger,
+    saving,
+)
 from explorer.summaries.lists import batches
 from explorer.summaries.structure_codes import UNCLAIMED
 from explorer.summaries.structures import replay
@@ -17,7 +25,7 @@ _SLACK = 0.01
 
 def greedy_n_forget(graph: Graph, candidates: Items, progress: Progress = silent) -> Items:
     """Go once down the candidates, and keep each unless it lengthens the description."""
-    return _coded(candidates, replay(graph, candidates, 0.0, progress))
+    return candidates.take(coding_order(replay(graph, candidates, 0.0, progress)))
 
 
 def best_first(
@@ -32,12 +40,7 @@ def best_first(
     while len(waiting):
         progress(1 - 0.6 * len(waiting) / len(candidates), "Ranking the structures")
         waiting = waiting[: _code_best(ledger, waiting, -np.inf if keep_all else 0.0)]
-    return _coded(candidates, ledger)
-
-
-def _coded(candidates: Items, ledger: Ledger) -> Items:
-    ranks = ledger.accounts.entries["rank"]
-    return candidates.take(np.argsort(ranks)[np.count_nonzero(ranks < 0) :])
+    return candidates.take(coding_order(ledger))
 
 
 @kernel
