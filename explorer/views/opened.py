@@ -15,8 +15,8 @@ from explorer.views.layout import place_labels
 from explorer.views.looks import LOOKS
 from explorer.views.pictures import patterns
 from explorer.views.pictures.common import look_of, node_glyphs
-from explorer.views.pictures.fans import fanned_out
 from explorer.views.pictures.hairball import edges_among
+from explorer.views.pictures.rings import fanned_out
 from explorer.views.scene import Glyph, Link, Scene, Side
 
 RING_LIMIT = 36
