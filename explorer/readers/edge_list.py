@@ -26,7 +26,15 @@ from explorer.readers.numbers import MISSING, is_number, parse_numbers
 from explorer.readers.options import option
 from explorer.readers.report import listed
 from explorer.readers.table import Table, counts_rows, is_date, mostly
-from explorer.readers.words import TYPE, WEIGHT, is_time, named_like, paired_columns, words
+from explorer.readers.words import (
+    OF_EDGES,
+    TYPE,
+    WEIGHT,
+    is_time,
+    named_like,
+    paired_columns,
+    words,
+)
 
 _DIRECTION = "(?i)^(directed|undirected|mutual)$"
 _ROW_NUMBERS = ("", "id", "index", "row", "no", "nr", "edge id", "unnamed 0")
@@ -142,7 +150,7 @@ def _id_columns(table: Table, taken: set[int | None], context: Context) -> list[
             f"unusual divides the columns, set {option('delimiter')}."
         )
     header = table.header or []
-    measures = {*named_like(header, WEIGHT[:12]), *named_like(header, TYPE[:5])}
+    measures = named_like(header, OF_EDGES)
     for index in reversed(columns[:]):
         cells, heading = table.values(index), "".join(header[index : index + 1])
         if header:

@@ -25,12 +25,16 @@ TARGET = _set(
     "destinazione ziel nach para hasta hacia vers naar doel cible arrivee empfanger alvo objetivo "
     "alter cited followee followed child object tail callee importer payee prey v цель"
 )
-WEIGHT = _listing(
-    "weight weights wt peso gewicht poids вес w strength value score count freq frequency n "
-    "amount rating valor wert valeur anzahl distance distancia dist cost length flow capacity"
+_SURE_WEIGHT = _listing("weight weights wt peso gewicht poids вес w strength value score count")
+WEIGHT = _SURE_WEIGHT + _listing(
+    "freq frequency n amount rating valor wert valeur anzahl distance distancia dist cost length "
+    "flow capacity"
 )
 """The likeliest first."""
-TYPE = _listing("type relation relationship interaction predicate kind tipo typ rel layer label")
+_SURE_TYPE = _listing("type relation relationship interaction predicate")
+TYPE = _SURE_TYPE + _listing("kind tipo typ rel layer label")
+OF_EDGES = _SURE_WEIGHT + _SURE_TYPE
+"""The headings that describe an edge, and so are passed over in the search for its ends."""
 TIME = _set("time timestamp date datetime when year month day ts t at fecha datum zeit hora epoch")
 NODE = _set("node user id person actor vertex member account site name who userid author customer")
 ACTION = _set(
