@@ -81,7 +81,7 @@ class Graph:
     attributes: dict[str, pa.Array] = field(default_factory=dict)
     """A column of text or of float64 for each node attribute; null where the value is missing."""
     narrowing: tuple[str, ...] = ()
-    """The steps, in words, that cut this graph out of the one that was read."""
+    """The steps, a sentence each, that cut this graph out of the one that was read."""
     actions: ActionLog | None = None
 
     def __repr__(self) -> str:

@@ -57,7 +57,7 @@ def read(source: Any, options: Mapping[str, Any], progress: Progress = silent) -
     graph = narrow(graph, narrowing)
     if graph.narrowing:
         size = f"{counted(graph.node_count, 'node')} and {counted(graph.edge_count, 'edge')}"
-        report.narrowing = [f"Narrowed to {', then '.join(graph.narrowing)}: {size}."]
+        report.narrowing = [f"{' '.join(graph.narrowing)} That leaves {size}."]
     progress(1.0, "Read")
     return Reading(graph, report)
 

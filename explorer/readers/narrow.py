@@ -46,11 +46,11 @@ def narrow(graph: Graph, narrowing: Narrowing) -> Graph:
 
 
 def _keep(
-    graph: Graph, step: str, nodes: np.ndarray | None = None, edges: np.ndarray | None = None
+    graph: Graph, what: str, nodes: np.ndarray | None = None, edges: np.ndarray | None = None
 ) -> Graph:
-    part = graph.part(step, nodes, edges)
+    part = graph.part(f"Kept {what}.", nodes, edges)
     if not part.edge_count:
-        raise UserError(f"Keeping only {step} leaves no edge of {graph.name}. Narrow it less.")
+        raise UserError(f"Keeping only {what} leaves no edge of {graph.name}. Narrow it less.")
     return part
 
 

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explorer import UserError
+from explorer import UserError, summarize
+from explorer.readers.load import read
 from explorer.readers.narrow import narrow
 from explorer.readers.options import Narrowing
 from explorer.readers.overview import overview
@@ -69,5 +70,12 @@ def test_bad_conditions(people, where, message):
 def test_steps_are_recorded(people):
     graph, report = people(min_weight=3, largest_component=True)
     assert pairs(graph) == {("Ann", "Cy"), ("Cy", "Dee")}
-    assert graph.narrowing == ("edges of weight 3 or more", "the largest component")
-    assert report.lines()[-1].endswith("3 nodes and 2 edges.")
+    assert graph.narrowing == ("Kept edges of weight 3 or more.", "Kept the largest component.")
+    assert report.lines()[-1].endswith("component. That leaves 3 nodes and 2 edges.")
+
+
+def test_a_zoom_and_a_narrowing_read_as_one_account():
+    inside = summarize(nx.barbell_graph(5, 0), "motifs").inside(0)
+    assert read(inside, {"k_core": 2}).report.narrowing == [
+        "Kept the inside of clique #1. Kept the 2-core. That leaves 5 nodes and 10 edges."
+    ]
