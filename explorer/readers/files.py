@@ -109,7 +109,7 @@ def choose_sheet(names: list[str], context: Context, likely: list[str]) -> str:
     if wanted is not None:
         by_number = [name for number, name in enumerate(names, 1) if str(number) == wanted]
         folded = wanted.casefold()
-        likely = [name for name in names if folded in (name.casefold(), name.split("/")[-1])]
+        likely = [n for n in names if folded in (n.casefold(), n.casefold().split("/")[-1])]
         likely = likely[:1] or by_number
     if len(likely) != 1:
         cause = "it holds several tables" if wanted is None else f"it has no {quoted(wanted)}"

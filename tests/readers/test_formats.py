@@ -54,6 +54,12 @@ def test_archives(load):
     assert pairs(load(stream.getvalue()).graph) == {("1", "2")}
 
 
+@pytest.mark.parametrize("sheet", ["data/Friends.csv", "Friends.csv", "friends.csv"])
+def test_an_archived_file_is_named_with_or_without_its_folder(load, sheet):
+    archive = zipped({"data/Foes.csv": "1,2", "data/Friends.csv": FILES["g.csv"]})
+    assert pairs(load(archive, sheet=sheet).graph) == PAIRS
+
+
 def test_workbook(load):
     edges = [["Title"], [], [None, *HEADER], *([None, *row] for row in ROWS), [None, "Eve"]]
     book = workbook(About=[["Made by", "me"]], Data=edges, Other=[[1.0, 2], ["007", 2.5]])
