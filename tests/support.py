@@ -34,6 +34,11 @@ def from_networkx(graph):
     return graph_of_pairs(np.array(numbered.edges), len(numbered))
 
 
+def to_networkx(graph):
+    """The simple undirected graph, on the node indices."""
+    return nx.from_scipy_sparse_array(graph.adjacency)
+
+
 @st.composite
 def small_graphs(draw, max_nodes=24):
     """Noise with a few dense blocks in it; isolated nodes and no edges at all do occur."""

@@ -1,6 +1,7 @@
 """One small graph in every format, and ways to look at what was read."""
 
 import io
+import zipfile
 
 import openpyxl
 
@@ -79,4 +80,11 @@ def workbook(**sheets):
         for row in content:
             sheet.append(row)
     book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return stream.getvalue()

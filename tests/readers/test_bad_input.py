@@ -11,9 +11,8 @@ from explorer import UserError
 from explorer.readers.load import read
 from explorer.readers.options import ReadOptions
 from explorer.readers.preview import preview
-from tests.readers.samples import FILES, ROWS, workbook
+from tests.readers.samples import FILES, ROWS, workbook, zipped
 from tests.readers.test_edge_lists import WITH_WEIGHTS
-from tests.readers.test_formats import zipped
 
 MARKET = "%%MatrixMarket matrix coordinate real general\n"
 

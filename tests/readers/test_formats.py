@@ -4,7 +4,6 @@ import gzip
 import io
 import lzma
 import tarfile
-import zipfile
 
 import networkx as nx
 import numpy as np
@@ -16,17 +15,20 @@ import scipy.sparse as sp
 
 from explorer import UserError
 from explorer.readers.load import read
-from tests.readers.samples import FILES, PAIRS, ROWS, WEIGHTED, attribute, pairs, weights, workbook
+from tests.readers.samples import (
+    FILES,
+    PAIRS,
+    ROWS,
+    WEIGHTED,
+    attribute,
+    pairs,
+    weights,
+    workbook,
+    zipped,
+)
 from tests.support import SHARED, needs_shared
 
 HEADER = ["source", "target", "weight"]
-
-
-def zipped(files):
-    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 @pytest.mark.parametrize("name", FILES)

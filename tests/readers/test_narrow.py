@@ -9,16 +9,12 @@ from explorer.readers.narrow import narrow
 from explorer.readers.options import Narrowing
 from explorer.readers.overview import overview
 from tests.readers.samples import FILES, pairs
-from tests.support import small_graphs
-
-
-def as_networkx(graph):
-    return nx.from_scipy_sparse_array(graph.adjacency)
+from tests.support import small_graphs, to_networkx
 
 
 @given(small_graphs(60), st.integers(1, 6))
 def test_core_matches_networkx(graph, k):
-    wanted = sorted(nx.k_core(as_networkx(graph), k))
+    wanted = sorted(nx.k_core(to_networkx(graph), k))
     if wanted:
         assert narrow(graph, Narrowing(k_core=k)).ids.to_pylist() == graph.ids_of(wanted)
     else:
@@ -28,7 +24,7 @@ def test_core_matches_networkx(graph, k):
 
 @given(small_graphs())
 def test_overview_matches_networkx(graph):
-    seen, oracle = overview(graph), as_networkx(graph)
+    seen, oracle = overview(graph), to_networkx(graph)
     sizes = [len(part) for part in nx.connected_components(oracle)]
     assert (seen.components, seen.largest_component) == (len(sizes), max(sizes))
     assert (seen.isolated, seen.density) == pytest.approx(

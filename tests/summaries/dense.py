@@ -9,24 +9,18 @@ from hypothesis import strategies as st
 from explorer.graph import graph_of_pairs
 from explorer.summaries.partition import Stored
 from explorer.summaries.supernodes import SupernodeSummary
+from tests.methods.supernodes.examples import G5, G5_GROUPS, G10, G10_GROUPS
 from tests.support import small_graphs
 
 decodings = st.sampled_from(["stored", "uniform", "degree", "s2l"])
 
 
-def _worked(edges, groups, reconstruction):
-    """The method sheet numbers its nodes from 1; here they start at 0."""
-    pairs = np.array([edge.split("-") for edge in edges.split()], int) - 1
-    return SupernodeSummary.of(graph_of_pairs(pairs, len(groups)), np.array(groups), reconstruction)
-
-
 def g5():
-    return _worked("1-2 2-3 2-4 2-5 4-5", [0, 0, 0, 1, 1], "uniform")
+    return SupernodeSummary.of(G5, G5_GROUPS, "uniform")
 
 
 def g10():
-    edges = "1-4 1-7 2-5 3-4 3-6 3-7 4-8 4-9 5-8 5-10 6-8 6-9 6-10 7-8 7-9"
-    return _worked(edges, [0, 0, 0, 1, 1, 1, 1, 2, 2, 2], "degree")
+    return SupernodeSummary.of(G10, G10_GROUPS, "degree")
 
 
 def empty():

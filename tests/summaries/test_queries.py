@@ -8,7 +8,7 @@ from explorer import UserError
 from explorer.summaries.queries import NODES_NEEDED, Queries, beside_truth
 from explorer.summaries.supernodes import SupernodeSummary
 from tests.summaries.dense import decodings, dense, empty, g5, g10, summaries
-from tests.support import small_graphs
+from tests.support import small_graphs, to_networkx
 
 
 @settings(max_examples=100)
@@ -35,7 +35,7 @@ def test_answers_are_those_of_the_dense_matrix(summary, decoding):
 @given(small_graphs())
 def test_a_lossless_summary_gives_the_true_answers(graph):
     summary = SupernodeSummary.of(graph, np.arange(graph.node_count) // 3, "lossless")
-    network, last = nx.from_scipy_sparse_array(graph.adjacency), graph.node_count - 1
+    network, last = to_networkx(graph), graph.node_count - 1
     answers = {
         query: beside_truth(summary, query, *[last, 0][:count])
         for query, count in NODES_NEEDED.items()

@@ -23,5 +23,5 @@ def labelled_graphs(draw):
     return with_attributes(graph, team=team, floor=rng.integers(2, size=n).tolist())
 
 
-def groups_of(summary):
+def id_groups(summary):
     return {frozenset(group) for group in summary.to_dict()["supernodes"]}

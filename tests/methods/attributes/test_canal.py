@@ -6,7 +6,7 @@ from hypothesis import given, settings
 import explorer
 from explorer.errors import MissingInputError
 from explorer.graph import graph_of_pairs
-from tests.methods.attributes.labelled import groups_of, with_attributes
+from tests.methods.attributes.labelled import id_groups, with_attributes
 from tests.support import from_networkx, small_graphs
 
 
@@ -59,7 +59,7 @@ def test_classes_are_intervals_that_an_increasing_transform_leaves_alone(rule, g
         explorer.summarize(with_attributes(graph, x=own.tolist()), "canal", k=k, cutoffs=rule)
         for own in (values, np.exp(values) - 50)
     )
-    assert groups_of(plain) == groups_of(bent)
+    assert id_groups(plain) == id_groups(bent)
     runs = np.count_nonzero(np.diff(plain.group[np.argsort(values)])) + 1
     assert runs == len(plain.items) == k
 

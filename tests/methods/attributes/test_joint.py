@@ -15,7 +15,7 @@ from explorer.methods.attributes.agsummary import best_merge
 from explorer.methods.attributes.columns import coded
 from explorer.methods.attributes.joint import new_tally
 from explorer.methods.supernodes.lossless_cost import new_state
-from tests.methods.attributes.labelled import groups_of, labelled_graphs, with_attributes
+from tests.methods.attributes.labelled import id_groups, labelled_graphs, with_attributes
 from tests.support import from_networkx
 
 both_methods = pytest.mark.parametrize("method", ["agsummary", "lsh"])
@@ -107,7 +107,7 @@ def test_attributes_part_nodes_whose_links_are_the_same(method):
     graph = with_attributes(graph, **dict.fromkeys("abc", graph.attributes["team"].to_pylist()))
     summary = explorer.summarize(graph, method)
     teams = [range(1), range(1, 21, 2), range(2, 21, 2)]
-    assert groups_of(summary) == {frozenset(map(str, team)) for team in teams}
+    assert id_groups(summary) == {frozenset(map(str, team)) for team in teams}
 
 
 @pytest.mark.parametrize("shared", [4, 8, 12])

@@ -10,8 +10,8 @@ from explorer.errors import MissingInputError, UserError
 from explorer.methods.attributes import SnapOptions
 from explorer.views.pictures import scene_of
 from explorer.views.svg import scene_svg
-from tests.methods.attributes.labelled import groups_of, labelled_graphs, with_attributes
-from tests.support import SHARED, from_networkx, needs_shared, shared_module
+from tests.methods.attributes.labelled import id_groups, labelled_graphs, with_attributes
+from tests.support import SHARED, from_networkx, needs_shared, shared_module, to_networkx
 
 
 def networkx_groups(network, attributes, edge_attributes=()):
@@ -20,7 +20,7 @@ def networkx_groups(network, attributes, edge_attributes=()):
 
 
 def as_networkx(graph):
-    network = nx.from_scipy_sparse_array(graph.adjacency)
+    network = to_networkx(graph)
     for title, column in graph.attributes.items():
         nx.set_node_attributes(network, dict(enumerate(column.to_pylist())), title)
     return nx.relabel_nodes(network, dict(enumerate(graph.ids.to_pylist())))
@@ -42,9 +42,9 @@ def test_the_worked_example(school):
     ]
     assert two.metrics["delta"] == 1
     three = explorer.summarize(school, "snap", k=3)
-    assert groups_of(three) == {frozenset(g) for g in (["s1", "s2"], ["s3"], ["t"])}
+    assert id_groups(three) == {frozenset(g) for g in (["s1", "s2"], ["s3"], ["t"])}
     assert three.metrics["delta"] == 0
-    assert groups_of(three) == groups_of(explorer.summarize(school, "snap"))
+    assert id_groups(three) == id_groups(explorer.summarize(school, "snap"))
 
 
 def test_links_show_their_participation(school):
@@ -57,7 +57,7 @@ def test_links_show_their_participation(school):
 @given(labelled_graphs())
 def test_the_groups_equal_networkx(graph):
     ours = explorer.summarize(graph, "snap", attributes="team, floor")
-    assert groups_of(ours) == networkx_groups(as_networkx(graph), ("team", "floor"))
+    assert id_groups(ours) == networkx_groups(as_networkx(graph), ("team", "floor"))
     assert ours.metrics["delta"] == 0
 
 
@@ -68,7 +68,7 @@ def test_edge_types_split_groups_as_in_networkx(seed):
     nx.set_edge_attributes(
         network, {e: str(rng.choice(["kin", "pal"])) for e in network.edges}, "type"
     )
-    typed = groups_of(explorer.summarize(network, "snap"))
+    typed = id_groups(explorer.summarize(network, "snap"))
     assert typed == networkx_groups(network, ("kind",), ("type",))
     assert len(typed) > len(explorer.summarize(network, "snap", edge_types=False).items) == 1
 
@@ -80,7 +80,7 @@ def test_each_drill_down_splits_one_group_and_ends_at_snap(graph):
     before = None
     for k in range(exact.metrics["kinds"], len(exact.items) + 1):
         summary = explorer.summarize(graph, "snap", attributes="team", k=k)
-        groups, delta = groups_of(summary), 0
+        groups, delta = id_groups(summary), 0
         assert len(groups) == k
         if before:
             (split,) = before - groups
@@ -90,7 +90,7 @@ def test_each_drill_down_splits_one_group_and_ends_at_snap(graph):
             delta += len(p) - there if 2 * (there + back) > len(p) + len(q) else there
         assert summary.metrics["delta"] == delta
         before = groups
-    assert before == groups_of(exact)
+    assert before == id_groups(exact)
 
 
 def test_the_next_steps_stay_between_the_kinds_and_the_exact_summary(school):

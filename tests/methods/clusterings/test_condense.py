@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import combinations, pairwise, product
+from itertools import combinations
 from math import log2, perm
 
 import networkx as nx
@@ -13,22 +13,13 @@ from explorer.methods.clusterings import SOURCES
 from explorer.methods.clusterings.step import step
 from explorer.summaries.codes import flags, subset, universal
 from explorer.summaries.items import Items, Kind
+from tests.summaries import structure_oracle as oracle
 from tests.support import SHARED, from_networkx, needs_shared, shared_module, small_graphs
 
 
-def claimed(kind, parts):
-    if kind == Kind.CHAIN:
-        return pairwise(parts[0])
-    return product(*parts) if len(parts) == 2 else combinations(parts[0], 2)
-
-
 def overlap_bits(graph, items):
-    edges, n = {frozenset(edge) for edge in graph.edges.tolist()}, graph.node_count
-    claims = Counter(
-        frozenset(pair)
-        for i in range(len(items))
-        for pair in claimed(items.kind(i), items.parts(i))
-    )
+    edges, n = oracle.edge_set(graph), graph.node_count
+    claims = Counter(pair for item in oracle.listed(items) for pair in oracle.drawn_cells(*item))
     extra = [count - 1 for pair, count in claims.items() if count > 1 and pair in edges]
     if not extra:
         return 0

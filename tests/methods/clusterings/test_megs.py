@@ -10,7 +10,14 @@ import explorer
 from explorer.methods.clusterings.regions import Regions
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.items import Kind
-from tests.support import SHARED, from_networkx, needs_shared, shared_module, small_graphs
+from tests.support import (
+    SHARED,
+    from_networkx,
+    needs_shared,
+    shared_module,
+    small_graphs,
+    to_networkx,
+)
 
 
 def block_bits(cells, marked):
@@ -18,7 +25,7 @@ def block_bits(cells, marked):
 
 
 def slow_bits(summary):
-    network, items = nx.from_scipy_sparse_array(summary.graph.adjacency), summary.items
+    network, items = to_networkx(summary.graph), summary.items
     groups = [items.nodes(i).tolist() for i in range(len(items))]
     bits = universal(len(groups))
     for item, nodes in enumerate(groups):

@@ -14,7 +14,7 @@ from explorer.methods.clusterings.cores import core_numbers, kcbc
 from explorer.methods.clusterings.hyperbolic import area
 from explorer.methods.clusterings.multilevel import balanced_parts, louvain
 from explorer.progress import silent
-from tests.support import from_networkx, small_graphs
+from tests.support import from_networkx, small_graphs, to_networkx
 
 
 def as_sets(rows):
@@ -62,7 +62,7 @@ def test_bigclam_puts_shared_nodes_in_both_communities():
 
 @given(small_graphs())
 def test_core_numbers_equal_networkx(graph):
-    expected = nx.core_number(nx.from_scipy_sparse_array(graph.adjacency))
+    expected = nx.core_number(to_networkx(graph))
     assert core_numbers(graph.indptr, graph.indices).tolist() == list(expected.values())
 
 

@@ -11,11 +11,7 @@ from hypothesis import strategies as st
 from explorer import UserError, summarize
 from explorer.graph import graph_of_pairs
 from explorer.methods.motifs import cliques
-from tests.support import SHARED, from_networkx, needs_shared, small_graphs
-
-
-def to_networkx(graph):
-    return nx.from_scipy_sparse_array(graph.adjacency)
+from tests.support import SHARED, from_networkx, needs_shared, small_graphs, to_networkx
 
 
 def motifs_of(summary):

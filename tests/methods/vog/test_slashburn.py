@@ -10,13 +10,7 @@ from explorer.summaries.items import Kind
 from explorer.summaries.lists import Rows
 from tests.methods.vog.shapes import one_of_each, structure
 from tests.summaries import structure_oracle as oracle
-from tests.support import from_networkx, small_graphs
-
-
-def to_networkx(graph):
-    copy = nx.empty_graph(graph.node_count)
-    copy.add_edges_from(graph.edges.tolist())
-    return copy
+from tests.support import from_networkx, small_graphs, to_networkx
 
 
 @given(small_graphs())
