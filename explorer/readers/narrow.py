@@ -41,7 +41,8 @@ def narrow(graph: Graph, narrowing: Narrowing) -> Graph:
     if narrowing.largest_component:
         part = components(graph)
         sizes = np.bincount(part)[part]
-        graph = _keep(graph, "the largest component", part == part[sizes.argmax()])
+        largest = part[sizes.argmax()] if graph.node_count else 0
+        graph = _keep(graph, "the largest component", part == largest)
     return graph
 
 

@@ -75,3 +75,8 @@ def test_a_zoom_and_a_narrowing_read_as_one_account():
     assert read(inside, {"k_core": 2}).report.narrowing == [
         "Kept the inside of clique #1. Kept the 2-core. That leaves 5 nodes and 10 edges."
     ]
+
+
+def test_a_graph_without_nodes_has_no_largest_component():
+    with pytest.raises(UserError, match="leaves no edge"):
+        read(nx.Graph(), {"largest_component": True})
