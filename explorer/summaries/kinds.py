@@ -135,7 +135,11 @@ class KindSummary(SupernodeSummary):
     def is_sound(self) -> bool:
         rows, count = self.relation_rows, len(self.items)
         limits = [count, count, max(len(self.edge_types), 1)]
-        return bool((rows >= 0).all() and (rows[:, :3] < limits).all())
+        return bool(
+            (rows >= 0).all()
+            and (rows[:, :3] < limits).all()
+            and (rows[:, 3:] <= self.items.sizes[rows[:, :2]]).all()
+        )
 
     def headlines(self) -> list[Headline]:
         metrics = self.metrics

@@ -24,7 +24,7 @@ from tests.support import SHARED, needs_shared
 
 METHOD_OF = {"structures": "vog", "reduced": "motifs", "supernodes": "lossless"}
 METHOD_OF |= {"added": "virtual-nodes", "patterns": "subdue", "paths": "ego"}
-METHOD_OF |= {"backbone": "spine", "communities": "csi"}
+METHOD_OF |= {"backbone": "spine", "communities": "csi", "kinds": "snap", "regions": "megs"}
 
 
 @pytest.fixture
