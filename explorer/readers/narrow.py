@@ -41,16 +41,17 @@ def narrow(graph: Graph, narrowing: Narrowing) -> Graph:
     if narrowing.largest_component:
         part = components(graph)
         sizes = np.bincount(part)[part]
-        graph = _keep(graph, "the largest component", part == part[sizes.argmax()])
+        largest = part[sizes.argmax()] if graph.node_count else 0
+        graph = _keep(graph, "the largest component", part == largest)
     return graph
 
 
 def _keep(
-    graph: Graph, step: str, nodes: np.ndarray | None = None, edges: np.ndarray | None = None
+    graph: Graph, what: str, nodes: np.ndarray | None = None, edges: np.ndarray | None = None
 ) -> Graph:
-    part = graph.part(step, nodes, edges)
+    part = graph.part(f"Kept {what}.", nodes, edges)
     if not part.edge_count:
-        raise UserError(f"Keeping only {step} leaves no edge of {graph.name}. Narrow it less.")
+        raise UserError(f"Keeping only {what} leaves no edge of {graph.name}. Narrow it less.")
     return part
 
 

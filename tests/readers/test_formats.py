@@ -4,7 +4,6 @@ import gzip
 import io
 import lzma
 import tarfile
-import zipfile
 
 import networkx as nx
 import numpy as np
@@ -16,17 +15,20 @@ import scipy.sparse as sp
 
 from explorer import UserError
 from explorer.readers.load import read
-from tests.readers.samples import FILES, PAIRS, ROWS, WEIGHTED, attribute, pairs, weights, workbook
+from tests.readers.samples import (
+    FILES,
+    PAIRS,
+    ROWS,
+    WEIGHTED,
+    attribute,
+    pairs,
+    weights,
+    workbook,
+    zipped,
+)
 from tests.support import SHARED, needs_shared
 
 HEADER = ["source", "target", "weight"]
-
-
-def zipped(files):
-    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -52,6 +54,12 @@ def test_archives(load):
             (member := tarfile.TarInfo(name)).size = 3
             tar.addfile(member, io.BytesIO(b"1 2"))
     assert pairs(load(stream.getvalue()).graph) == {("1", "2")}
+
+
+@pytest.mark.parametrize("sheet", ["data/Friends.csv", "Friends.csv", "friends.csv"])
+def test_an_archived_file_is_named_with_or_without_its_folder(load, sheet):
+    archive = zipped({"data/Foes.csv": "1,2", "data/Friends.csv": FILES["g.csv"]})
+    assert pairs(load(archive, sheet=sheet).graph) == PAIRS
 
 
 def test_workbook(load):
