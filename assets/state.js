@@ -77,8 +77,20 @@ function writeAddress(summary, selection, tab) {
   replaceAddress = false;
 }
 
+/** What to draw once the mouse is released: a button replaced under it would lose the click. */
+let afterClick = null;
+document.addEventListener("mousedown", ({ target }) => (afterClick = target.closest("button") && new Map()));
+for (const name of ["mouseup", "dragend", "contextmenu"]) {
+  document.addEventListener(name, () => {
+    const held = afterClick;
+    afterClick = null;
+    setTimeout(() => held?.forEach(fill));
+  });
+}
+
 /** Show HTML that the server rendered and escaped. The control in use keeps its focus and text. */
 function fill(html, id) {
+  if (afterClick) return void afterClick.set(id, html);
   const target = byId(id);
   if (!target) return;
   const focused = target.contains(document.activeElement) ? document.activeElement : null;

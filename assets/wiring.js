@@ -53,6 +53,7 @@ const BY_ATTRIBUTE = {
     put("selection", selection);
     put("search", "", "value");
   },
+  edit: (change) => editNotes(JSON.parse(change)),
   tab: (tab) => put("tab", tab),
   open: (item) => toggleOpen(Number(item)),
   zoom: (factor) => zoomBy(Number(factor)),
@@ -82,21 +83,6 @@ document.addEventListener("change", ({ target }) => {
     target.value = "";
     target.dataset.role = "file";
   }
-});
-
-function saveNote(field) {
-  const { note, item, replaced } = field.dataset ?? {};
-  if (!note || replaced || field.value === field.defaultValue) return;
-  field.defaultValue = field.value;
-  send("note-edit", { item: Number(item), [note]: field.value });
-}
-
-document.addEventListener("focusout", ({ target }) => saveNote(target));
-
-let typingPause = 0;
-document.addEventListener("input", ({ target }) => {
-  clearTimeout(typingPause);
-  typingPause = setTimeout(() => saveNote(target), 1200);
 });
 
 /** Arrow keys move the focus along a row or column of buttons. */

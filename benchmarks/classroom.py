@@ -122,7 +122,9 @@ class Student(Visitor):
 
     def annotate(self) -> None:
         with self.timed("note"):
-            self.send("note-edit", item=self._item(), text=f"v{self.number}n0 {time.time()}")
+            note = {"item": self._item(), "text": f"v{self.number}n0 {time.time()}"}
+            self.call("POST", f"api/summaries/{self.get('shown')}/notes", note)
+            self.put({("notes-changed", "data"): time.time()})
 
     def export(self) -> None:
         ending = self.random.choice(["svg", "csv", "html"])

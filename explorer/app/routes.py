@@ -1,4 +1,4 @@
-"""What does not fit a Dash callback: streamed uploads, job progress, list rows and downloads."""
+"""What does not fit a Dash callback: uploads, job progress, list rows, notes and downloads."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from explorer.app import site
 from explorer.readers.options import MEGABYTE, Limits
 from explorer.views import exports, ranking
 from explorer.views.exports.subject import command_line
+from explorer.views.notes import Note
 from explorer.views.picture import Picture
 
 routes = Blueprint("explorer", __name__, url_prefix="/api")
@@ -81,6 +82,25 @@ def rows(key: str) -> dict[str, Any]:
     start = query.get("start", 0, int)
     shown = items[start : start + ROWS_AT_ONCE]
     return {"count": len(items), "rows": ranking.rows(study.summary, notebook, shown)}
+
+
+@routes.post("/summaries/<key>/notes")
+def edit_notes(key: str) -> dict[str, Any]:
+    """Change one item's note, or take a `step` through the edits as they were last `seen`."""
+    asked, refusal = request.get_json(), None
+    with site.site().editing:  # two tabs may edit one summary
+        notebook = site.notebook(key)
+        if "step" not in asked:
+            if asked["item"] not in range(len(site.study(key).summary.items)):
+                abort(404)
+            changes = {name: asked[name] for name in Note.model_fields if name in asked}
+            notebook = notebook.edited(asked["item"], **changes)
+        elif asked.get("seen") == notebook.revision:
+            notebook = notebook.stepped(int(asked["step"]))
+        else:
+            refusal = "Another tab has changed these notes, as you see now. Nothing was undone."
+        site.shelf().save_notebook(key, notebook)
+    return {"revision": notebook.revision, "refusal": refusal}
 
 
 @routes.get("/summaries/<key>/export/<ending>")

@@ -53,7 +53,7 @@ def _date_order(cells: list[str], lines: np.ndarray, context: Context) -> str | 
     if context.options.date_order:
         return context.options.date_order
     orders = ["day-first", "month-first"]
-    if all(len(found[4]) == 2 and found[2] == "-" for found in dates.values()):
+    if all(len(found[4]) == 2 for found in dates.values()):
         orders.append("year-first")
     misfits = {o: sum(_iso(found, o) is None for found in dates.values()) for o in orders}
     best = min(orders, key=lambda order: misfits[order])

@@ -200,12 +200,12 @@ class SupernodeSummary(Summary):
     def headlines(self) -> list[Headline]:
         groups = Headline(
             f"{len(self.items):,}",
-            "supernodes",
+            "supernode" if len(self.items) == 1 else "supernodes",
             f"The groups that the {self.graph.node_count:,} nodes were put in.",
         )
         superedges = Headline(
             f"{self.metrics['superedges']:,}",
-            "superedges",
+            "superedge" if len(self.superedges) == 1 else "superedges",
             "Links between groups or within one. Each stands for all the edges there.",
         )
         if self.values:

@@ -16,6 +16,8 @@ SETTLED = """() => document.getElementById('canvas-slot')
     && get('drawn') && get('drawn').summary === get('shown')
     && document.querySelector('#canvas-slot > div')?.dataset.layout === get('drawn').layout
     && canvases.main === document.getElementById('summary-canvas')?._cyreg?.cy
+    && listParameters?.summary === get('shown')
+    && (document.querySelector('#ranked-list .description') || byId('list-empty').textContent)
     && !canvases.main.animated()"""
 
 

@@ -1,22 +1,18 @@
-"""The evidence for the selection, and the user's edits: pin, rename, annotate, dismiss, undo."""
+"""The evidence for the selection. Its edits go through `assets/notes.js`."""
 
 from __future__ import annotations
 
-import time
-from typing import Any
-
-from dash import Dash, Input, Output, State, dcc, html
+from dash import Dash, Input, Output, html
 
 from explorer.app import site
-from explorer.app.state import need, selected, tell
+from explorer.app.state import need, selected
 from explorer.app.widgets import fragment, register_fragment
 from explorer.views import evidence, scores
 from explorer.views.html import render
-from explorer.views.notes import Note
 
 
 def layout() -> html.Section:
-    return html.Section([dcc.Store("note-edit"), fragment("evidence")], className="evidence")
+    return html.Section(fragment("evidence"), className="evidence")
 
 
 def register(app: Dash) -> None:
@@ -43,24 +39,3 @@ def register(app: Dash) -> None:
             bars=scores.bit_bars(summary),
             facts=scores.edge_facts(summary),
         )
-
-    @app.callback(
-        Output("notes-changed", "data"),
-        Input("note-edit", "data"),
-        State("shown", "data"),
-        State("notes-seen", "data"),
-        prevent_initial_call=True,
-    )
-    def edit(request: dict[str, Any], shown: str | None, seen: int | None) -> float:
-        key = need(shown)
-        with site.site().editing:  # two tabs may edit one summary
-            notebook = site.notebook(key)
-            if "step" in request and seen != notebook.revision:
-                tell("Another tab has changed these notes, as you see now. Nothing was undone.")
-            elif "step" in request:
-                notebook = notebook.stepped(request["step"])
-            elif (item := selected(f"item-{request['item']}", site.study(key), "item")) is not None:
-                changes = {name: request[name] for name in Note.model_fields if name in request}
-                notebook = notebook.edited(item, **changes)
-            site.shelf().save_notebook(key, notebook)
-        return time.time()

@@ -35,12 +35,8 @@ def layout() -> html.Section:
     tools = [
         dcc.Input(id="list-filter", type="search", placeholder="Filter by member", debounce=0.1),
         choice("list-only", {}, None, clearable=True, placeholder="All types"),
-        button(
-            "↶", id="undo", send="note-edit", value={"step": -1}, title="Undo", aria_label="Undo"
-        ),
-        button(
-            "↷", id="redo", send="note-edit", value={"step": 1}, title="Redo", aria_label="Redo"
-        ),
+        button("↶", id="undo", data_edit='{"step": -1}', title="Undo", aria_label="Undo"),
+        button("↷", id="redo", data_edit='{"step": 1}', title="Redo", aria_label="Redo"),
     ]
     icons = {key: str(svg.icon(svg.look_mark(key), 22)) for key in LOOKS}
     grid = AgGrid(
