@@ -22,7 +22,7 @@ function adopt(cy, name, onTap) {
   cy.off("add remove viewport resize mouseover tap");
   styleByZoom(cy);
   let frame = 0;
-  cy.on("zoom add data theme", () => {
+  cy.on("zoom theme", () => {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(() => !cy.destroyed() && cy.style().update());
   });

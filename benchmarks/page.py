@@ -7,6 +7,8 @@ import tempfile
 from statistics import median
 from time import perf_counter
 
+from playwright.sync_api import Browser
+
 from benchmarks.outside import graph_file, table_head, table_row
 from tests.app.driver import Server, User, chromium
 
@@ -67,19 +69,23 @@ def finish_of_job(user: User) -> float:
     return user.page.evaluate("paintedAt - finishedAt")
 
 
+def launch(browser: Browser) -> float:
+    """With the kernels compiled, and nothing stored yet."""
+    with browser.new_context() as context, tempfile.TemporaryDirectory() as folder:
+        page, start = context.new_page(), perf_counter()
+        with Server(folder, "--precompile") as server:
+            page.goto(server.address)
+            painted = f"document.getElementById('canvas-slot') && {PAINTED}"
+            page.wait_for_function(painted, timeout=300_000)
+            return 1000 * (perf_counter() - start)
+
+
 def main(name: str = "enron") -> None:
     path = graph_file(name)
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        times = {"Server start to first picture": [launch(browser) for _ in range(5)]}
         context = browser.new_context(viewport={"width": 1366, "height": 768})
-        first = context.new_page()
-        start = perf_counter()
         with Server(folder) as server:
-            first.goto(server.address)
-            first.wait_for_function(
-                f"document.getElementById('canvas-slot') && {PAINTED}", timeout=300_000
-            )
-            times = {"Server start to first picture": [1000 * (perf_counter() - start)]}
-            first.close()
             user = User(context, server.address)
             start = perf_counter()
             user.page.set_input_files("#file-input", path)

@@ -23,6 +23,8 @@ from explorer.progress import Progress
 
 SPAWN = multiprocessing.get_context("spawn")
 REPORT_INTERVAL = 0.05
+HEAD_START = 3
+"""Seconds for which the opening picture has the machine to itself."""
 STOPPED = (
     "The computation was stopped from outside, most likely because memory ran out. "
     "Your work is safe. Try again, or narrow the graph first."
@@ -155,6 +157,7 @@ def explain(failure: Exception) -> str:
 def _compile_every_method() -> None:
     _live_with_server()
     _give_way(19)
+    time.sleep(HEAD_START)
     from explorer.methods.registry import METHODS, run_method
     from explorer.readers.load import read
     from explorer.samples import samples
