@@ -13,7 +13,7 @@ def percent(share: float) -> str:
         shown = round(100 * share, digits)
         if shown not in (0, 100) or share in (0, 1):
             return f"{shown:,.{digits}f}%"
-    return "under 0.01%" if share < 0.5 else "about 100%"
+    return "<0.01%" if share < 0.5 else "about 100%"
 
 
 def number(value: float) -> str:

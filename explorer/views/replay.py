@@ -34,7 +34,8 @@ def bars_html(bars: list[Bar]) -> Markup:
 
 
 def bit_bar(title: str, model: float, error: float) -> Bar:
-    text = f"{model + error:,.0f} bits = {model:,.0f} model + {error:,.0f} error"
+    total = round(model + error)  # the parts must add up as they are shown
+    text = f"{total:,} bits = {round(model):,} model + {total - round(model):,} error"
     return Bar(title, (model, error), text)
 
 

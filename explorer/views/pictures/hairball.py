@@ -29,7 +29,7 @@ def hairball_scene(graph: Graph) -> Scene:
     links = [Link(glyphs[i].id, glyphs[j].id, "edge", 0.8) for i, j in pairs.tolist()]
     whole = len(nodes) == graph.node_count and len(links) == graph.edge_count
     caption = (
-        f"{'The original graph' if whole else 'A random-walk sample of the original graph'}: "
+        f"{'The original graph' if whole else 'A sample of the original graph'}: "
         f"{shown_of(len(nodes), graph.node_count, 'node')} and "
         f"{shown_of(len(links), graph.edge_count, 'edge')}."
     )
