@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -191,6 +192,8 @@ def methods(as_json: bool) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry every name
     try:
         commands.main(prog_name="graph-explorer", standalone_mode=False)
     except (UserError, click.ClickException) as error:

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -87,6 +88,21 @@ def test_a_mistake_is_one_plain_message(run, arguments, cause):
     status, out, err = run(*arguments)
     assert (status, out, len(err.splitlines())) == (2, "", 1)
     assert cause in err
+
+
+def test_names_that_the_output_cannot_encode_do_not_stop_it(tmp_path):
+    (tmp_path / "g.csv").write_text("".join(f"東京,n{i}\n" for i in range(9)), encoding="utf-8")
+    command = [
+        sys.executable,
+        "-m",
+        "explorer",
+        "summarize",
+        tmp_path / "g.csv",
+        "--method",
+        "motifs",
+    ]
+    out = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert b"9 nodes linked only to ??" in out
 
 
 def test_help_loads_no_heavy_library():
