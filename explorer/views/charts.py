@@ -10,7 +10,7 @@ import numpy as np
 from explorer.phrases import shorten
 
 Figure = dict[str, Any]
-BLUE, ORANGE, GREEN, GREY = "#2b83c6", "#d55e00", "#009e73", "#8892a6"
+BLUE, ORANGE, GREY = "#2b83c6", "#d55e00", "#8892a6"
 _AXIS = {"gridcolor": "rgba(136,146,166,.2)", "zeroline": False, "automargin": True,
          "showline": True, "linecolor": "rgba(136,146,166,.5)"}  # fmt: skip
 

@@ -33,4 +33,6 @@ _SCENES: dict[str, Callable[[Any, Framing], Scene]] = {
 
 
 def scene_of(summary: Summary, framing: Framing | None = None) -> Scene:
+    if not len(summary.items):
+        return Scene([], [], f"No {summary.NOUN}s to draw.")
     return _SCENES[summary.SHAPE](summary, framing or Framing())

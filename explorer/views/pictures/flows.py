@@ -31,8 +31,6 @@ ALL_ARROWS_UP_TO = 20
 
 
 def added_scene(summary: AddedNodeSummary, framing: Framing) -> Scene:
-    if not len(summary.items):
-        return Scene([], [], "No added nodes to draw.")
     graph, columns = summary.graph, summary.columns
     shown = framing.choose(np.arange(len(summary.items)))
     radii = radii_by_area(columns["sources"][shown], least=8, most=30, ink=0.05)
@@ -55,8 +53,6 @@ def added_scene(summary: AddedNodeSummary, framing: Framing) -> Scene:
 
 
 def backbone_scene(summary: BackboneSummary, framing: Framing) -> Scene:
-    if not len(summary.items):
-        return Scene([], [], "No links to draw.")
     graph, items = summary.graph, summary.items
     shown = framing.choose(np.arange(len(items)))
     leaders = items.members[items.starts[shown]]

@@ -22,8 +22,6 @@ _UNCROWDED_LINKS = 12
 
 
 def kind_scene(summary: KindSummary, framing: Framing) -> Scene:
-    if not len(summary.items):
-        return Scene([], [], "No groups to draw.")
     between = summary.blocks[summary.blocks[:, 0] != summary.blocks[:, 1]]
     shown = with_partners(summary, between, framing)
     sizes = summary.items.sizes[shown]

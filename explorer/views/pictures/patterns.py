@@ -27,8 +27,6 @@ Drawing = tuple[list[Glyph], list[Link]]
 
 def pattern_scene(summary: PatternSummary, framing: Framing) -> Scene:
     """The circles alone, by rank. `filled` draws in them, once it is known which are open."""
-    if not len(summary.items):
-        return Scene([], [], "No patterns to draw.")
     shown = framing.choose(np.arange(len(summary.items))).tolist()
     spots = _grid(len(shown)) * 2.2 * RADIUS
     glyphs = [

@@ -18,8 +18,6 @@ from explorer.views.scene import Link, Scene, item_id
 
 
 def structure_scene(summary: Summary, framing: Framing) -> Scene:
-    if not len(summary.items):
-        return Scene([], [], "No structures to draw.")
     shown = framing.choose(np.arange(len(summary.items)))
     radii = radii_by_area(summary.items.sizes[shown], least=10 if len(shown) <= 60 else 6)
     glyphs = [item_glyph(summary, i, r) for i, r in zip(shown.tolist(), radii, strict=True)]

@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
 
 def supernode_scene(summary: SupernodeSummary, framing: Framing) -> Scene:
-    if not len(summary.items):
-        return Scene([], [], "No supernodes to draw.")
     between = summary.blocks[summary.kept & (summary.blocks[:, 0] != summary.blocks[:, 1])]
     shown = with_partners(summary, between, framing)
     is_shown = np.isin(np.arange(len(summary.items)), shown)
