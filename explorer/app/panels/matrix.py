@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, State, dcc, html
 
 from explorer.app import site
 from explorer.app.state import need, selected
-from explorer.app.widgets import chart
+from explorer.app.widgets import chart, in_browser
 
 HINT = (
     "Each dot is an edge, with the nodes ordered by the summary. Drag to zoom in, double-click to "
@@ -39,15 +39,7 @@ def register(app: Dash) -> None:
         graph = chart(figure, "100%", id="matrix", config={"doubleClick": "autosize"})
         return [dcc.Store("matrix-window", data={}), graph]
 
-    @app.callback(
-        Output("matrix-window", "data"),
-        Input("matrix", "relayoutData"),
-        State("matrix-window", "data"),
-        prevent_initial_call=True,
-    )
-    def move_window(change: dict[str, Any] | None, window: dict[str, Any]) -> dict[str, Any]:
-        moved = {name: value for name, value in need(change).items() if "range" in name}
-        return {} if "xaxis.autorange" in need(moved) else window | moved
+    in_browser(app, "matrixMoved", Input("matrix", "relayoutData"))
 
     @app.callback(
         Output("matrix", "figure"),
