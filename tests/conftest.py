@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 import explorer
 from explorer.readers.load import read
 from explorer.store.user_store import UserStore
+from tests.cluster import local_cluster
 
 # No deadline: the first example may compile a kernel.
 settings.register_profile(
@@ -45,6 +46,12 @@ def write(tmp_path):
 def load(write):
     """Read this content as a file."""
     return lambda content, name="graph.txt", **options: read(write(content, name), options)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with local_cluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running
 
 
 def pytest_collection_finish(session):

@@ -1,0 +1,50 @@
+"""A Dask cluster as a `concurrent.futures` executor. Dask is optional, and imported only here."""
+
+import asyncio
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from explorer.errors import UserError
+from explorer.options import option
+
+CONNECT_SECONDS = 5
+
+
+@contextmanager
+def cluster_executor(address: str) -> Iterator[Executor]:
+    """An executor on the Dask scheduler at `address`. Leaving cancels what has not finished.
+
+    The scheduler itself runs a task again whose worker died. Its workers need this package.
+    """
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UserError(
+            f"Dask is not installed, and {option('scheduler')} needs it. "
+            "Install this package with its extra 'cluster': pip install '.[cluster]'"
+        ) from None
+    try:
+        with ThreadPoolExecutor(1) as aside:  # a notebook's thread runs an event loop already
+            aside.submit(asyncio.run, _greet(address)).result()
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise UserError(
+            f"No Dask scheduler answers at {address!r}. Give the address that `dask scheduler` "
+            "prints, such as tcp://127.0.0.1:8786."
+        ) from None
+    try:
+        # A pure task is named by a hash of its arguments, and would get an earlier run's result.
+        yield client.get_executor(pure=False)
+    finally:
+        client.close()
+
+
+async def _greet(address: str) -> None:
+    """A client waits for ever on a port that accepts and says nothing, as a dashboard's does."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    async with asyncio.timeout(CONNECT_SECONDS):
+        connection = await connect(address, **Security().get_connection_args("client"))
+        await connection.close()
