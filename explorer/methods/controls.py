@@ -11,8 +11,9 @@ from explorer.graph.rewiring import rewired
 from explorer.methods.registry import METHODS, method_named, run_method
 from explorer.options import option
 from explorer.progress import Progress, silent, stage, steps
-from explorer.summaries.base import Chance, Summary
+from explorer.summaries.base import Summary
 from explorer.summaries.findings.returns import Returns, came_back
+from explorer.summaries.inquiry import Chance
 
 MOST_RERUNS = 100
 

@@ -13,8 +13,9 @@ from explorer.graph import Direction, Graph, build_graph
 from explorer.graph.rows import Rows
 from explorer.methods.registry import method_named
 from explorer.readers.options import Limits
-from explorer.summaries.base import Array, Summary
+from explorer.summaries.base import Summary
 from explorer.summaries.checks import check_array, check_fields, check_value, require
+from explorer.summaries.contract import Array
 
 
 def _check_column(name: str, column: Any, length: int, *types: pa.DataType) -> None:

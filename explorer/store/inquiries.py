@@ -10,7 +10,8 @@ import numpy as np
 from explorer.errors import UserError
 from explorer.store.disk import remove
 from explorer.store.user_store import UserStore
-from explorer.summaries.base import Chance, Returns, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.inquiry import Chance, Returns
 from explorer.views.shapes import SummaryView
 
 

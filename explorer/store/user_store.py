@@ -25,7 +25,8 @@ from explorer.store import records
 from explorer.store.disk import Quota, scratch_folder
 from explorer.store.notes import NOTES_VERSION, Groups, NoteLog
 from explorer.store.recipes import KEY_LENGTH, KEY_PATTERN, TABLES, Key, Model, Recipe, Run, Source
-from explorer.summaries.base import Headline, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Headline
 from explorer.views.notes import Notebook
 
 SECTIONS = {

@@ -10,8 +10,9 @@ import pyarrow as pa
 from explorer.errors import UserError
 from explorer.graph import Graph, Links, build_graph
 from explorer.phrases import number
-from explorer.summaries.base import Array, Column, Exhibit, Headline, Summary
+from explorer.summaries.base import Summary
 from explorer.summaries.checks import require
+from explorer.summaries.contract import Array, Column, Exhibit, Headline
 from explorer.summaries.items import Items, Kind
 
 MOST_GROUPS = 100

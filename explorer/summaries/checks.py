@@ -7,7 +7,8 @@ from typing import Any, get_type_hints
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, TypeAdapter
 
-from explorer.summaries.base import Array, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Array
 from explorer.summaries.items import Items, Kind
 
 

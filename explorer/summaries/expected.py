@@ -10,7 +10,7 @@ from explorer.errors import MissingInputError
 from explorer.graph import Graph
 from explorer.options import option
 from explorer.phrases import counted, number, quoted
-from explorer.summaries.base import Column, Headline
+from explorer.summaries.contract import Column, Headline
 from explorer.summaries.supernodes import SupernodeSummary
 from explorer.summaries.weighted import block_of_edges
 

@@ -10,7 +10,7 @@ from explorer.graph import Graph, unordered_keys
 from explorer.options import option
 from explorer.phrases import number, percent
 from explorer.progress import Progress, silent
-from explorer.summaries.base import Column, Headline
+from explorer.summaries.contract import Column, Headline
 from explorer.summaries.supernodes import SupernodeSummary
 from explorer.summaries.supernodes.partition import Partition, ratio
 

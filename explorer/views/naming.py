@@ -7,7 +7,8 @@ import numpy as np
 
 from explorer.graph import Graph
 from explorer.phrases import counted, number, percent, shorten
-from explorer.summaries.base import Column, Exhibit, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Column, Exhibit
 from explorer.summaries.items import Items, Kind
 from explorer.time_phrases import HOUR, MINUTE, Clock
 from explorer.views import meaning

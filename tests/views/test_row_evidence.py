@@ -14,7 +14,7 @@ import explorer
 from explorer.methods.registry import METHODS
 from explorer.phrases import amount
 from explorer.samples import samples
-from explorer.summaries.base import Column
+from explorer.summaries.contract import Column
 from explorer.views import meaning, naming
 from explorer.views.drawing import svg
 from explorer.views.notes import Notebook

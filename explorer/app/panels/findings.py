@@ -12,7 +12,7 @@ from explorer.app.state import need
 from explorer.app.widgets import button, fragment, register_fragment
 from explorer.jobs.tasks import RERUNS
 from explorer.store.inquiries import save_cases
-from explorer.summaries.base import LIKE_THESE
+from explorer.summaries.inquiry import LIKE_THESE
 from explorer.views.html import render
 from explorer.views.reports import findings, trust
 

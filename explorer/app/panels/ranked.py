@@ -12,7 +12,7 @@ from explorer.app import context, ids
 from explorer.app.routes import ROWS_AT_ONCE
 from explorer.app.state import need
 from explorer.app.widgets import TextField, button, choice, in_browser
-from explorer.summaries.base import Column
+from explorer.summaries.contract import Column
 from explorer.views import naming
 from explorer.views.drawing import svg
 from explorer.views.drawing.styles import GLYPH_STYLES

@@ -23,7 +23,7 @@ from explorer.methods.node_attributes import (
 )
 from explorer.progress import Progress, stage, steps
 from explorer.summaries.attribute_groups import Arcs, AttributeGroupSummary, relation_metrics
-from explorer.summaries.base import Exhibit
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.supernodes import Value, value_text
 
 _MOST_RANGES = 256

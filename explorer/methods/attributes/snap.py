@@ -15,7 +15,7 @@ from explorer.methods.node_attributes import Coded, chosen, kinds_of, recorded
 from explorer.options import option
 from explorer.progress import Progress, stage
 from explorer.summaries.attribute_groups import Arcs, AttributeGroupSummary, Relations
-from explorer.summaries.base import Exhibit
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.lists import ranges
 
 _LISTED_RELATIONS = 25

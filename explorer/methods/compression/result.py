@@ -11,7 +11,7 @@ from explorer.compiled import parallel_map
 from explorer.graph import Graph
 from explorer.summaries.added import AddedNodeSummary
 from explorer.summaries.added.compressed import CompressedGraph
-from explorer.summaries.base import Exhibit
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.directed import matrix_of
 from explorer.summaries.items import Items, Kind
 

@@ -8,7 +8,7 @@ from explorer.graph import Graph
 from explorer.methods.group_statistics import ProbabilisticOptions
 from explorer.methods.node_attributes import chosen, kinds_of, recorded
 from explorer.progress import Progress, stage
-from explorer.summaries.base import Exhibit
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.expected import ExpectedSummary, edge_chances
 
 _LISTED = 25

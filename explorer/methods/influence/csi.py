@@ -14,8 +14,8 @@ from explorer.methods.influence import CsiOptions
 from explorer.methods.influence.cascades import Evidence, read_log
 from explorer.methods.influence.hierarchy import bisect_recursively
 from explorer.progress import Progress, stage
-from explorer.summaries.base import Exhibit
 from explorer.summaries.communities import CommunitySummary
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.items import Items, Kind
 
 LEAVES = 48

@@ -13,7 +13,7 @@ from explorer.methods.influence.cascades import Evidence, read_log
 from explorer.methods.influence.selection import add_by_gain, cover
 from explorer.progress import Progress, stage
 from explorer.summaries.arcs.backbone import BackboneSummary
-from explorer.summaries.base import Exhibit
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.items import Items, Kind
 
 DEFAULT_GAIN = 0.9

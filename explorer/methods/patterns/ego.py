@@ -16,7 +16,7 @@ from explorer.options import option
 from explorer.phrases import listed, quoted
 from explorer.progress import Progress, stage
 from explorer.summaries.arcs.paths import PathSummary
-from explorer.summaries.base import Exhibit
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.items import Items, Kind
 
 LISTED = 8

@@ -8,7 +8,8 @@ import numpy as np
 
 from explorer.phrases import percent
 from explorer.summaries.added.compressed import CompressedGraph
-from explorer.summaries.base import Array, Column, Headline, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.directed import arc_matrix, edges_under, matrix_of, pairs_of
 from explorer.summaries.items import Kind
 

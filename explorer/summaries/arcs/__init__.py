@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from explorer.summaries.base import Array, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Array
 from explorer.summaries.directed import edges_under
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from explorer.phrases import counted, percent
 from explorer.summaries.arcs.patterns import PatternSummary
-from explorer.summaries.base import Column, Headline
+from explorer.summaries.contract import Column, Headline
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.phrases import percent
 from explorer.summaries.arcs import ArcSummary
-from explorer.summaries.base import Column, Headline
+from explorer.summaries.contract import Column, Headline
 from explorer.summaries.items import Kind
 
 MOST_STEPS = 4

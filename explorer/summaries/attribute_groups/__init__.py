@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.graph import Graph
 from explorer.options import option
-from explorer.summaries.base import Array, Column, Headline
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.supernodes import SupernodeSummary
 from explorer.summaries.supernodes.partition import ratio
 

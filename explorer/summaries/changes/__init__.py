@@ -12,8 +12,10 @@ from explorer.graph import Graph
 from explorer.graph.periods import from_later_file
 from explorer.graph.timed import span_of_rows
 from explorer.phrases import counted, percent
-from explorer.summaries.base import Array, Column, Headline, Summary, rows_of
+from explorer.summaries.base import Summary
 from explorer.summaries.claimed_pairs import ClaimedPairs
+from explorer.summaries.contract import Array, Column, Headline
+from explorer.summaries.item_rows import rows_of
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.structures import is_codable
 

@@ -11,8 +11,9 @@ from explorer.algorithms.signatures import DAY, SIGNATURES, signature_of, snapsh
 from explorer.graph import Graph
 from explorer.graph.timed import in_time_order, span_of_rows, timed_rows
 from explorer.phrases import counted, number, percent
-from explorer.summaries.base import Array, Column, Headline, Summary
+from explorer.summaries.base import Summary
 from explorer.summaries.claimed_pairs import ClaimedPairs
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.lists import ranges
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from explorer.phrases import counted, number, percent
-from explorer.summaries.base import Array, Column, Headline, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.items import Kind
 
 

@@ -13,7 +13,8 @@ from explorer.algorithms.grouping import compacted
 from explorer.graph import Graph, unordered_keys
 from explorer.graph.sides import sides_of
 from explorer.phrases import counted, percent
-from explorer.summaries.base import Array, Column, Headline, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.hierarchy.length import description_nats, one_group_nats
 from explorer.summaries.hierarchy.outline import MOST_REGIONS, outline
 from explorer.summaries.items import Items, Kind

@@ -8,7 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.graph import Graph
-from explorer.summaries.base import Array, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Array
 from explorer.summaries.directed import arc_matrix, matrix_of, pairs_of
 from explorer.summaries.items import Items, Kind
 

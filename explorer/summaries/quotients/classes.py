@@ -12,7 +12,7 @@ from explorer.errors import UserError
 from explorer.graph.lookup import node_named
 from explorer.options import option
 from explorer.phrases import counted, listed, percent, quoted
-from explorer.summaries.base import Array, Column, Headline
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.items import Kind
 from explorer.summaries.quotients import QuotientSummary
 

@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from explorer.graph.lookup import node_named
 from explorer.phrases import counted, percent
-from explorer.summaries.base import Array, Column, Headline
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.directed import arc_matrix, matrix_of, pairs_of
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.lists import ranges

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from explorer.phrases import percent
-from explorer.summaries.base import Column, Headline, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Column, Headline
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.supernodes import SupernodeSummary
 

@@ -11,8 +11,10 @@ from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.phrases import counted, quoted
 from explorer.readers.options import Limits
-from explorer.summaries.base import Array, Chance, Returns, Summary
+from explorer.summaries.base import Summary
 from explorer.summaries.checks import check_array, check_fields, check_value, require
+from explorer.summaries.contract import Array
+from explorer.summaries.inquiry import Chance, Returns
 from explorer.summaries.items import Items
 from explorer.summaries.registry import SHAPES, summary_class
 from explorer.summaries.saved.exact import is_exact, rebuilt

@@ -10,7 +10,9 @@ from explorer.graph import Graph
 from explorer.graph.timed import span_of_rows
 from explorer.phrases import percent
 from explorer.progress import Progress, silent
-from explorer.summaries.base import OUT_OF_PLACE, SURPRISE, Array, Column, Headline, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Array, Column, Headline
+from explorer.summaries.inquiry import OUT_OF_PLACE, SURPRISE
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.lists import batches
 from explorer.summaries.structures.codes import PRESENT

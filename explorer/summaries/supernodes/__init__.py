@@ -12,8 +12,9 @@ from explorer.algorithms.grouping import members_by_group
 from explorer.errors import UserError
 from explorer.graph import Graph, unordered_keys
 from explorer.progress import Progress, silent
-from explorer.summaries.base import Array, Column, Headline, Summary
+from explorer.summaries.base import Summary
 from explorer.summaries.claimed_pairs import ClaimedPairs
+from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.supernodes.headlines import (
     SCORE_HEADLINES,

@@ -3,7 +3,7 @@
 from math import log2
 
 from explorer.phrases import percent
-from explorer.summaries.base import Headline
+from explorer.summaries.contract import Headline
 
 
 def _lossless_headlines(metrics: dict[str, float]) -> list[Headline]:

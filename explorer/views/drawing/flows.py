@@ -9,7 +9,8 @@ import scipy.sparse as sp
 from explorer.graph.links import Links
 from explorer.graph.rows import is_among
 from explorer.phrases import amount, counted, shorten
-from explorer.summaries.base import Summary, rows_of
+from explorer.summaries.base import Summary
+from explorer.summaries.item_rows import rows_of
 from explorer.views import meaning
 from explorer.views.drawing.links import line_widths
 from explorer.views.drawing.scene import Glyph, Link, Scene

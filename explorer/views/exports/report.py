@@ -10,7 +10,7 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.methods.registry import METHODS
-from explorer.summaries.base import LIKE_THESE
+from explorer.summaries.inquiry import LIKE_THESE
 from explorer.views import naming
 from explorer.views.exports.explorable import explored_items, node_index
 from explorer.views.exports.figure import figure_svg

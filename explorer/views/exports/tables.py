@@ -9,7 +9,8 @@ import pyarrow as pa
 from explorer.graph import Graph
 from explorer.graph.interchange import beside
 from explorer.graph.rows import Rows
-from explorer.summaries.base import Summary, rows_of
+from explorer.summaries.base import Summary
+from explorer.summaries.item_rows import rows_of
 from explorer.summaries.items import Kind
 from explorer.views import naming
 from explorer.views.exports.subject import Subject

@@ -6,7 +6,8 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.phrases import counted
-from explorer.summaries.base import LIKE_THESE, OUT_OF_PLACE, SURPRISE, Column
+from explorer.summaries.contract import Column
+from explorer.summaries.inquiry import LIKE_THESE, OUT_OF_PLACE, SURPRISE
 from explorer.views import naming
 from explorer.views.drawing import svg
 from explorer.views.notes import Note, Notebook

@@ -6,7 +6,8 @@ from typing import Any, Literal
 import numpy as np
 
 from explorer.readers.tables.headings import words
-from explorer.summaries.base import Column, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Column
 from explorer.summaries.items import Kind
 from explorer.time_phrases import Clock
 from explorer.views import meaning, naming

@@ -3,7 +3,8 @@
 from markupsafe import Markup
 
 from explorer.methods.registry import METHODS
-from explorer.summaries.base import Exhibit, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.contract import Exhibit
 from explorer.views.drawing import charts
 from explorer.views.drawing.charts import Figure
 from explorer.views.drawing.styles import CATEGORY_COLOURS

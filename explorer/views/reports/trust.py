@@ -8,7 +8,8 @@ import pyarrow as pa
 from explorer.graph import Graph
 from explorer.graph.rows import is_among
 from explorer.phrases import counted, number, percent
-from explorer.summaries.base import LIKE_THESE, OUT_OF_PLACE, Summary
+from explorer.summaries.base import Summary
+from explorer.summaries.inquiry import LIKE_THESE, OUT_OF_PLACE
 from explorer.views.shapes import SummaryView
 
 REASONS = {

@@ -6,8 +6,8 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.phrases import counted
-from explorer.summaries.base import rows_of
 from explorer.summaries.changes import ChangeSummary
+from explorer.summaries.item_rows import rows_of
 from explorer.summaries.items import Kind
 from explorer.time_phrases import DAY, Clock
 from explorer.views import naming

@@ -18,7 +18,7 @@ from explorer.methods.vog.condense.step import Selection, step
 from explorer.methods.vog.labelling import label
 from explorer.methods.vog.slashburn import slashburn
 from explorer.progress import Progress, stage, steps
-from explorer.summaries.base import Exhibit
+from explorer.summaries.contract import Exhibit
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.lists import Rows
 from explorer.summaries.structures import StructureSummary

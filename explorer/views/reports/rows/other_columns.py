@@ -11,7 +11,7 @@ from explorer.graph import Graph
 from explorer.graph.rows import Rows
 from explorer.phrases import amount, percent, shorten
 from explorer.readers.tables.headings import NO_WEIGHT, words
-from explorer.summaries.base import rows_of
+from explorer.summaries.item_rows import rows_of
 from explorer.views.attributes import LEAST_EVIDENCE
 from explorer.views.meaning import per_graph
 

@@ -7,7 +7,8 @@ import numpy as np
 from explorer.graph import Graph
 from explorer.graph.rows import Rows, is_among
 from explorer.phrases import shorten
-from explorer.summaries.base import Summary, rows_of
+from explorer.summaries.base import Summary
+from explorer.summaries.item_rows import rows_of
 from explorer.views import meaning, naming
 from explorer.views.selection import ends_of, index_in, item_id
 

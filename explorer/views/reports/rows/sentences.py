@@ -7,7 +7,7 @@ import numpy as np
 from explorer.graph import Graph
 from explorer.graph.rows import Rows
 from explorer.phrases import amount, counted, percent, shorten
-from explorer.summaries.base import rows_of
+from explorer.summaries.item_rows import rows_of
 from explorer.time_phrases import DAY, Clock
 from explorer.views import meaning
 from explorer.views.reports.rows.scopes import Flow, Scope, Side

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from explorer.graph import Graph
 from explorer.graph.rows import Rows
-from explorer.summaries.base import rows_of
+from explorer.summaries.item_rows import rows_of
 from explorer.views.selection import node_id
 
 PAGE_ROWS = 10
