@@ -86,7 +86,7 @@ def test_only_assets_and_bundles_are_served(server, ann):
         "assets/../pyproject.toml",
         "assets/%2e%2e/pyproject.toml",
         "_dash-component-suites/dash/version.py",
-        "_dash-component-suites/explorer/cli.py",
+        "_dash-component-suites/explorer/errors.py",
         *("_reload-hash", "_mcp", "console", "static/x", "secret", "api/nothing"),
     ):
         assert ann.ask("GET", path).status == 404, path
