@@ -6,11 +6,14 @@ default threading layer aborts the process when two server threads enter it at o
 
 import hashlib
 import inspect
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
@@ -73,8 +76,55 @@ def thread_count() -> int:
 
 def parallel_map(function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     """The results in task order. Cut the tasks without regard to the number of threads."""
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(function, tasks))
+    return map_on_threads(lambda _, task: function(task), tasks)
+
+
+def map_on_threads(
+    function: Callable[[int, Task], Result], tasks: Iterable[Task], most: int | None = None
+) -> list[Result]:
+    """As `parallel_map`, but the function is also given its thread's number, to find its scratch
+    arrays by. The caller is thread 0 and works too, so calls may nest without a deadlock."""
+    waiting = deque(enumerate(tasks))
+    results: list[Any] = [None] * len(waiting)
+
+    def work(thread: int) -> None:
+        try:
+            while True:
+                try:
+                    at, task = waiting.popleft()
+                except IndexError:
+                    return
+                results[at] = function(thread, task)
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, no further task starts
+
+    threads = min(thread_count(), len(waiting), most or len(waiting))
+    others = [_pool(os.getpid()).submit(work, thread) for thread in range(1, threads)]
+    try:
+        work(0)
+    finally:
+        for other in others:
+            if not other.cancel():
+                other.result()
+    return results
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Starting threads takes longer than a small task. A forked process inherits none."""
+    return ThreadPoolExecutor(max(thread_count(), os.cpu_count() or 1))
+
+
+def even_spans(count: int, parts: int) -> list[tuple[int, int]]:
+    """0..count cut into this many ranges."""
+    return list(pairwise(count * part // parts for part in range(parts + 1)))
+
+
+def row_spans(indptr: np.ndarray, size: int) -> list[tuple[int, int]]:
+    """The rows cut into ranges of about `size` entries. There is always at least one range."""
+    marks = np.arange(size, int(indptr[-1]) - size // 2, size, dtype=indptr.dtype)
+    cuts = {*np.searchsorted(indptr, marks).tolist()} - {len(indptr) - 1}
+    return list(pairwise([0, *sorted(cuts), len(indptr) - 1]))
 
 
 class _CompileNotice(Listener):

@@ -1,13 +1,14 @@
 import os
 import subprocess
 import sys
+import threading
 
 import numba
 import numpy as np
 import pytest
 
 from explorer.algorithms.prefetch import prefetch
-from explorer.compiled import borrowing_kernel, kernel
+from explorer.compiled import borrowing_kernel, kernel, map_on_threads, parallel_map, row_spans
 
 
 def test_a_borrowing_kernel_runs_without_numbas_reference_counts():
@@ -64,3 +65,25 @@ def test_prefetch_compiles_to_its_instruction_and_takes_any_index():
 
     assert first(np.ones(3)) == 1
     assert "llvm.prefetch" in first.inspect_llvm(first.signatures[0])
+
+
+def test_tasks_run_side_by_side_and_may_nest(monkeypatch):
+    monkeypatch.setattr("explorer.compiled.thread_count", lambda: 2)
+    meeting = threading.Barrier(2, timeout=20)
+
+    def outer(thread, task):
+        meeting.wait()
+        return thread, parallel_map(lambda inner: task + inner, range(3))
+
+    threads, results = zip(*map_on_threads(outer, [10, 20]), strict=True)
+    assert sorted(threads) == [0, 1]
+    assert results == ([10, 11, 12], [20, 21, 22])
+    with pytest.raises(ZeroDivisionError):
+        parallel_map(lambda task: 1 / task, [3, 2, 1, 0])
+
+
+@pytest.mark.parametrize("lengths", [[], [0, 0], [9], [1, 20, 0, 1], [2] * 9, [1, 1, 30]])
+def test_spans_hold_every_row_once(lengths):
+    spans = row_spans(np.cumsum([0, *lengths]), 4)
+    assert [row for span in spans for row in range(*span)] == list(range(len(lengths)))
+    assert len(spans) == 1 or all(first < last for first, last in spans)
