@@ -17,9 +17,9 @@ from explorer.methods.controls import by_chance, count_returns
 from explorer.methods.registry import method_named, run_method
 from explorer.progress import Progress, stage
 from explorer.readers.load import read
-from explorer.readers.options import Limits, Narrowing, ReadOptions
+from explorer.readers.options import MEGABYTE, Limits, Narrowing, ReadOptions
 from explorer.readers.report import Report
-from explorer.store.disk import Quota
+from explorer.store.disk import Quota, size_of
 from explorer.store.recipes import TABLES, Recipe, Source
 from explorer.store.saved_summaries import import_summary
 from explorer.store.user_store import UserStore
@@ -27,6 +27,8 @@ from explorer.store.workspace_import import open_workspace
 from explorer.views.shapes import view_of
 
 READING_SHARE = 0.2
+REOPENED_FROM = 100 * MEGABYTE
+"""A larger graph gives way to its stored form, whose links and rows take memory only if used."""
 
 
 def follow_order(order: Mapping[str, Any], progress: Progress) -> Any:
@@ -98,7 +100,7 @@ def _graph(
     recipe: Recipe, store: UserStore, limits: Mapping[str, Any], progress: Progress
 ) -> tuple[Graph, Report]:
     if store.has("graphs", recipe.key):
-        return store.graph(recipe.key), store.graph_entry(recipe.key).report
+        return store.graph(recipe.key, for_search=True), store.graph_entry(recipe.key).report
     if recipe.narrowing:
         whole, report = _graph(recipe.narrowed({}), store, limits, progress)
         graph = narrow(whole, Narrowing.parse(recipe.narrowing))
@@ -113,4 +115,7 @@ def _graph(
         graph, report = read(store.file(recipe.source.file), options, progress)
     progress(1.0, "Storing the graph")
     store.add_graph(recipe, graph, report)
-    return graph, report
+    if size_of(store.path("graphs", recipe.key)) < REOPENED_FROM:
+        return graph, report
+    del graph
+    return _graph(recipe, store, limits, progress)

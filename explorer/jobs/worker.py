@@ -98,7 +98,9 @@ class Worker:
         raise UserError(reason)
 
     def _memory(self) -> int:
-        return psutil.Process(self.id).memory_info().rss
+        """Without mapped files, where the system tells them apart: it can take those back."""
+        memory = psutil.Process(self.id).memory_info()
+        return memory.rss - getattr(memory, "shared", 0)
 
     def _limit_passed(self, limits: JobLimits, started: float) -> str | None:
         if limits.seconds and time.monotonic() - started > limits.seconds:

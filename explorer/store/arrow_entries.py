@@ -16,9 +16,9 @@ def write_table(entry: IO[bytes], table: pa.Table) -> None:
         stream.write_table(table)
 
 
-def read_table(content: bytes) -> pa.Table:
+def read_table(content: bytes | memoryview) -> pa.Table:
     try:
-        return pa.ipc.open_stream(content).read_all()
+        return pa.ipc.open_stream(pa.py_buffer(content)).read_all()
     except OSError as error:  # Arrow's word for a stream that makes no sense
         raise ValueError("not a table") from error
 

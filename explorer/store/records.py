@@ -7,7 +7,7 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -21,6 +21,7 @@ from explorer.errors import NotStoredError, UserError
 from explorer.graph import ActionLog, Graph, Links
 from explorer.graph.rows import Rows
 from explorer.store import arrow_entries
+from explorer.store.archives import Archive, array_header, write_archive
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Items
 from explorer.summaries.registry import summary_class
@@ -50,12 +51,16 @@ def write_graph(file: BinaryIO, graph: Graph, about: Json) -> None:
         # Bare pairs: the links are the first rows, and the table is a view of them too.
         values = {name: v for name, v in values.items() if not name.startswith("links.")}
         values |= {"links.count": len(graph.links), "rows.table": None}
-    _write(file, about, values | _own_fields(graph, {"attributes", *parts}))
+    write_values(file, about, values | _own_fields(graph, {"attributes", *parts}))
 
 
-def read_graph(path: Path) -> Graph:
+def read_graph(path: Path, for_search: bool = False) -> Graph:
+    """A search jumps about the neighbour lists, which is faster in the huge pages of memory of its
+    own. It takes long anyway, so the whole file is checked for it too."""
     with _reading(path) as archive:
-        values = _values(archive)
+        if for_search:
+            archive.check()
+        values = _values(archive, ("indptr", "indices") * for_search)
         links, actions, attributes = (_pop(values, n) for n in ("links", "actions", "attributes"))
         log = ActionLog(**actions) if actions else None
         rows = Rows(**own) if (own := _pop(values, "rows")) else None
@@ -73,7 +78,7 @@ def write_summary(file: BinaryIO, summary: Summary, about: Json) -> None:
     values |= {f"columns.{key}": column for key, column in summary.columns.items()}
     values |= _own_fields(summary, {"graph", "items", "columns", "inquiry"})
     values["shape"] = summary.SHAPE
-    _write(file, about, values)
+    write_values(file, about, values)
 
 
 def read_summary(path: Path, graph: Graph) -> Summary:
@@ -84,15 +89,20 @@ def read_summary(path: Path, graph: Graph) -> Summary:
         return shape(graph=graph, items=items, columns=columns, **values)
 
 
+def read_values(path: Path) -> Json:
+    with _reading(path) as archive:
+        return _values(archive)
+
+
 def read_about(path: Path, entry: Callable[..., Entry]) -> Entry:
     """The few facts that lists show, without reading the arrays."""
     with _reading(path) as archive:
-        return entry(**_json(archive["about"])["about"])
+        return entry(**_json(archive, "about")["about"])
 
 
 def version_of(path: Path) -> int:
     with _reading(path) as archive:
-        return int(_json(archive["about"])["version"])
+        return int(_json(archive, "about")["version"])
 
 
 def _own_fields(record: Any, but: set[str]) -> Json:
@@ -104,55 +114,45 @@ def _pop(values: Json, prefix: str) -> Json:
     return {name.partition(".")[2]: values.pop(name) for name in names}
 
 
-def _write(file: BinaryIO, about: Json, values: Json) -> None:
+def write_values(file: BinaryIO, about: Json, values: Json) -> None:
     """Arrays are entries named by number, so that no name of the user's becomes a file name."""
-    arrays: Json = {}
-    tables: dict[str, pa.Table] = {}
+    entries: Json = {}
     index: list[list[Any]] = []
     for entry, (name, value) in enumerate(values.items()):
         if isinstance(value, np.ndarray):
-            arrays[str(entry)] = value
+            entries[str(entry)] = value
             index.append([name, "array", None])
         elif isinstance(value, pa.Array | pa.Table):
             is_table = isinstance(value, pa.Table)
-            tables[f"{entry}{arrow_entries.ENDING}"] = (
-                value if is_table else pa.table([value], [""])
-            )
+            entries[str(entry)] = value if is_table else pa.table([value], [""])
             index.append([name, "table" if is_table else "column", None])
         else:
             index.append([name, "tuple" if isinstance(value, tuple) else "json", value])
     for name, content in (("about", {"version": STORE_VERSION, "about": about}), ("index", index)):
-        arrays[name] = np.frombuffer(json.dumps(content).encode(), np.uint8)
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as stream:
-                np.lib.format.write_array(stream, array)
-        for name, table in tables.items():
-            with archive.open(name, "w", force_zip64=True) as stream:
-                arrow_entries.write_table(stream, table)
+        entries[name] = np.frombuffer(json.dumps(content).encode(), np.uint8)
+    write_archive(file, entries)
 
 
-def _values(archive: Any) -> Json:
+def _values(archive: Archive, copied: Container[str] = ()) -> Json:
     values = {}
-    for entry, (name, form, value) in enumerate(_json(archive["index"])):
+    for entry, (name, form, value) in enumerate(_json(archive, "index")):
         if form == "array":
-            value = np.ascontiguousarray(archive[str(entry)])
-        elif form in ("table", "column"):
-            table = arrow_entries.read_table(archive.zip.read(f"{entry}{arrow_entries.ENDING}"))
-            value = table if form == "table" else table.column(0).combine_chunks()
+            value = np.ascontiguousarray(archive.array(str(entry), name in copied))
+        elif form == "table":
+            value = archive.table(str(entry))
+        elif form == "column":
+            column = archive.table(str(entry)).column(0)
+            value = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         elif form in ("numbers", "text"):
-            parts = (
-                archive[f"{entry}-present"],
-                archive[str(entry)],
-                archive.get(f"{entry}-lengths"),
-            )
-            value = arrow_entries.column_of_version_1(*parts)
+            present, data = archive.array(f"{entry}-present"), archive.array(str(entry))
+            lengths = archive.array(own) if (own := f"{entry}-lengths") in archive else None
+            value = arrow_entries.column_of_version_1(present, data, lengths)
         values[name] = tuple(value) if form == "tuple" else value
     return values
 
 
-def _json(array: np.ndarray) -> Any:
-    return json.loads(array.tobytes())
+def _json(archive: Archive, name: str) -> Any:
+    return json.loads(archive.array(name, copied=True).tobytes())
 
 
 def digest(path: Path) -> str:
@@ -178,14 +178,12 @@ def check_sizes(path: Path) -> None:
                     arrow_entries.check_table(archive.read(info))
                 continue
             with archive.open(info) as entry:
-                if np.lib.format.read_magic(entry) != (1, 0):
-                    raise ValueError("an unusual header")
-                shape, _, dtype = np.lib.format.read_array_header_1_0(entry)
-            if dtype.kind not in "biuf" or min(shape, default=0) < 0:
-                raise ValueError("not an array of numbers")
+                shape, _, dtype = array_header(entry)
             promised += max(math.prod(shape) * dtype.itemsize, info.file_size)
         if promised > path.stat().st_size:
             raise ValueError("more is promised than is there")
+    with _reading(path) as whole:
+        whole.check()
 
 
 def check_version(path: Path, found: int, latest: int) -> None:
@@ -208,7 +206,8 @@ def refusing_damage(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Any]:
-    with refusing_damage(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-        check_version(path, _json(archive["about"])["version"], STORE_VERSION)
+def _reading(path: Path) -> Iterator[Archive]:
+    with refusing_damage(path), path.open("rb") as file:
+        archive = Archive(file)
+        check_version(path, _json(archive, "about")["version"], STORE_VERSION)
         yield archive

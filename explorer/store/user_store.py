@@ -190,8 +190,8 @@ class UserStore:
         with self.storing("graphs", recipe.key) as file:
             records.write_graph(file, graph, entry.model_dump(mode="json"))
 
-    def graph(self, key: str) -> Graph:
-        return records.read_graph(self.path("graphs", key))
+    def graph(self, key: str, for_search: bool = False) -> Graph:
+        return records.read_graph(self.path("graphs", key), for_search)
 
     def graph_entry(self, key: str) -> GraphEntry:
         return records.read_about(self.path("graphs", key), GraphEntry)
