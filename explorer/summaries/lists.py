@@ -8,9 +8,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.algorithms.grouping import compacted, members_by_group
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import kernel
 
 _MEMBERS_PER_BATCH = 200_000
+_SIEVE = 4096
 
 
 class Rows(NamedTuple):
@@ -76,10 +78,16 @@ def cells_among(
     Each comes as 2 × entry + whether it crosses `split`. `places` is scratch, all -1.
     """
     size, most = len(nodes), 0
-    for place in range(size):
-        places[nodes[place]] = place
-        length = starts[nodes[place] + 1] - starts[nodes[place]]
+    sieve = np.zeros(_SIEVE, np.uint8)  # by the nodes' low bits. Unlike `places`, it stays cached
+    for node in nodes:
+        prefetch(starts, node)
+        prefetch(places, node)
+    for place, node in enumerate(nodes):
+        places[node], sieve[node & (_SIEVE - 1)] = place, 1
+        length = starts[node + 1] - starts[node]
         most += length if length < size else size
+        prefetch(columns, starts[node])
+        prefetch(columns, starts[node + 1] - 1)
     found = np.empty(most, np.int64)
     count = 0
     for place in range(size):
@@ -87,7 +95,9 @@ def cells_among(
         search = high - low > 16 * size  # a hub's row is searched, not read
         for step in range(size if search else high - low):
             cell = lower_bound(columns, low, high, np.int64(nodes[step])) if search else low + step
-            other = places[columns[cell]] if cell < high else -1
+            if cell == high or not sieve[columns[np.uint64(cell)] & (_SIEVE - 1)]:
+                continue
+            other = places[columns[cell]]
             if other >= 0 and (other == step or not search):
                 found[count] = 2 * cell + ((place < split) != (other < split))
                 count += 1

@@ -11,8 +11,8 @@ from tests.methods.test_contract import equipped
 
 PINNED = {
     "episodes": (2, "b9a7abbb56"),
-    "changes": (1, "0f58914dcc"),
-    "vog": (2, "f13a42d467"),
+    "changes": (2, "0f58914dcc"),
+    "vog": (3, "f13a42d467"),
     "motifs": (1, "c12d66c21c"),
     "map": (1, "d776bc8ede"),
     "lossless": (2, "3a4f8400ee"),

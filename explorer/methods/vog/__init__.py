@@ -45,7 +45,7 @@ METHODS: tuple[Method, ...] = (
         function="explorer.methods.vog.method:summarize",
         differs="The code length is theirs; the default search is ours.",
         ratio="vog_ratio",
-        revision=2,
+        revision=3,
     ),
     *condense.METHODS,
     *changes.METHODS,

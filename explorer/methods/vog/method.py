@@ -8,7 +8,7 @@ import numpy as np
 from explorer.graph import Graph
 from explorer.methods.vog import VogOptions
 from explorer.methods.vog.labelling import label
-from explorer.methods.vog.selection import best_first, greedy_n_forget
+from explorer.methods.vog.selection import best_first_summary, greedy_n_forget
 from explorer.methods.vog.slashburn import slashburn
 from explorer.methods.vog.thorough import Search, attempt_count
 from explorer.progress import Progress, stage, steps
@@ -29,18 +29,20 @@ def summarize(graph: Graph, options: VogOptions, progress: Progress) -> Structur
 def _attempts(graph: Graph, options: VogOptions, progress: Progress) -> Iterator[StructureSummary]:
     search = Search(graph, options.min_density, options.seed)
     for part in steps(progress, attempt_count(graph, options.effort)):
-        candidates = search.attempt(stage(part, 0, 0.75))
-        items = best_first(
-            graph, candidates, options.selection != "greedy", stage(part, 0.78, 0.94)
+        candidates = search.attempt(stage(part, 0, 0.82))
+        summary = best_first_summary(
+            graph, candidates, options.selection != "greedy", stage(part, 0.85, 1)
         )
-        summary = StructureSummary.of(graph, _cut(items, options), stage(part, 0.95, 1))
-        is_most_dropped = len(candidates) - len(items) > max(len(items), _MANY)
+        kept = len(summary.items)
+        is_most_dropped = len(candidates) - kept > max(kept, _MANY)
+        if options.selection == "top-k":
+            summary = StructureSummary.of(graph, _cut(summary.items, options))
         yield _together(graph, candidates, summary) if is_most_dropped else summary
 
 
 def _together(graph: Graph, candidates: Items, greedy: StructureSummary) -> StructureSummary:
     """Each of many like structures makes the next cheaper, so all may pay where none does alone."""
-    every = StructureSummary.of(graph, best_first(graph, candidates, keep_all=True))
+    every = best_first_summary(graph, candidates, keep_all=True)
     count = int(np.cumsum(every.columns["bits_saved"]).argmax()) + 1
     summary = StructureSummary.of(graph, every.items.take(np.arange(count)))
     if summary.metrics["vog_ratio"] > greedy.metrics["vog_ratio"] - _LEAST_JOINT_SAVING:
@@ -56,8 +58,7 @@ def _as_published(graph: Graph, options: VogOptions, progress: Progress) -> Stru
     if options.selection == "greedy":
         items = greedy_n_forget(graph, items, stage(progress, 0.5, 0.7))
     keep_all = options.selection != "greedy"
-    items = best_first(graph, _cut(items, options), keep_all, stage(progress, 0.7, 0.9))
-    return StructureSummary.of(graph, items, stage(progress, 0.9, 1))
+    return best_first_summary(graph, _cut(items, options), keep_all, stage(progress, 0.7, 1))
 
 
 def _cut(items: Items, options: VogOptions) -> Items:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import borrowing_kernel, inline_kernel, int64
-from explorer.graph import Graph
+from explorer.algorithms.prefetch import prefetch
+from explorer.compiled import borrowing_kernel, inline_kernel
 from explorer.summaries.codes import universal
-from explorer.summaries.lists import lower_bound
+from explorer.summaries.lists import Rows
 
 # An edge's cover counts the blocks on it, above two marks that are cleared in each round.
 # It is one byte: under 64 blocks an edge looks open again, which only misprices it.
@@ -22,7 +22,7 @@ CODED = 2
 """By a near block that has had its turn, so that no later one codes it."""
 ONE_BLOCK = 4
 
-_NODE = np.dtype([("place", np.int32), ("price", np.float32)])
+_CACHED_ENTRIES = 1 << 20
 _PRODUCT_TABLE = 1 << 16
 
 
@@ -44,8 +44,8 @@ class PricedGraph(NamedTuple):
     cover: np.ndarray
     """For each entry of `indices`."""
     open_degree: np.ndarray
-    nodes: np.ndarray
-    """The price of an open edge at each node, and scratch: its place among those at hand, or -1."""
+    prices: np.ndarray
+    """The price of an open edge at a node, by how many it has."""
 
 
 class Tables(NamedTuple):
@@ -59,16 +59,14 @@ class Tables(NamedTuple):
     """k log2 k."""
 
 
-def priced_graph(graph: Graph) -> PricedGraph:
-    nodes = np.zeros(graph.node_count, _NODE)
-    nodes["place"] = -1
-    cover = np.zeros(len(graph.indices), np.uint8)
-    return PricedGraph(graph.indptr, graph.indices, cover, graph.degrees.copy(), nodes)
+def priced_graph(rows: Rows) -> PricedGraph:
+    cover, degrees = np.zeros(len(rows.indices), np.uint8), rows.lengths.astype(np.int32)
+    return PricedGraph(*rows, cover, degrees, np.zeros(degrees.max(initial=0) + 1, np.float32))
 
 
-def new_tables(node_count: int) -> Tables:
-    products = np.empty(min(_PRODUCT_TABLE, node_count**2))
-    tables = Tables(np.zeros(node_count + 2), np.zeros(node_count + 2), products)
+def new_tables(node_count: int, most_members: int) -> Tables:
+    products = np.empty(min(_PRODUCT_TABLE, most_members**2))
+    tables = Tables(np.zeros(most_members + 2), np.zeros(most_members + 2), products)
     _fill_tables(tables, node_count)
     return tables
 
@@ -76,7 +74,7 @@ def new_tables(node_count: int) -> Tables:
 @borrowing_kernel
 def _fill_tables(tables: Tables, node_count: int) -> None:
     orders = 0.0
-    for k in range(1, node_count + 1):
+    for k in range(1, len(tables.picking) - 1):
         orders += math.log2(k)
         tables.picking[k] = tables.picking[k - 1] + math.log2(node_count - k + 1)
         tables.part[k] = universal(k) - orders
@@ -100,41 +98,36 @@ def block_bits(tables: Tables, first: int, second: int, cells: int, edges: int) 
     return bits
 
 
+def reprice(priced: PricedGraph, rates: Rates, node_count: int) -> None:
+    """Start a round: clear the marks of the last, and set the prices."""
+    np.bitwise_and(priced.cover, ~np.uint8(CLAIMED | CODED), out=priced.cover)
+    spoke = np.log2(max(node_count, 1) / np.arange(1, len(priced.prices) + 1)) + rates.spoke_markup
+    priced.prices[:] = np.minimum(spoke, rates.edge)
+
+
 @inline_kernel
-def spoke_price(rates: Rates, node_count: int, spokes: int) -> float:
-    """The price of an open edge at a node that has so many."""
-    price = math.log2(node_count / (spokes + 1)) + rates.spoke_markup
-    return price if price < rates.edge else rates.edge
+def price_at(priced: PricedGraph, node: int) -> float:
+    """Of an open edge at this node."""
+    return priced.prices[np.uint32(priced.open_degree[np.uint32(node)])]
+
+
+@inline_kernel
+def is_large(priced: PricedGraph) -> bool:
+    """Whether it pays to ask for memory before it is needed."""
+    return len(priced.indices) > _CACHED_ENTRIES
 
 
 @borrowing_kernel
-def reprice(priced: PricedGraph, rates: Rates) -> None:
-    for node in range(len(priced.nodes)):
-        priced.nodes[node].price = spoke_price(rates, len(priced.nodes), priced.open_degree[node])
-
-
-@borrowing_kernel
-def change_cover(
-    priced: PricedGraph, rates: Rates, members: np.ndarray, split: int, change: int, mark: int
-) -> None:
-    """Add `change` and the `mark` to the cover of a block's edges. A clique has no second part."""
-    indptr, indices, cover, open_degree, nodes = priced
-    size = len(members)
-    for place in range(size):
-        nodes[members[place]].place = place
-    for place in range(size):
-        node = members[place]
-        low, high = indptr[node], indptr[node + 1]
-        search = high - low > 16 * size  # a hub's row is searched, not read
-        for step in range(size if search else high - low):
-            slot = lower_bound(indices, low, high, int64(members[step])) if search else low + step
-            other = nodes[indices[slot]].place if slot < high else -1
-            if other < 0 or (search and other != step):
-                continue
-            if split == size or (place < split) != (other < split):
-                open_degree[node] -= cover[slot] < ONE_BLOCK
-                cover[slot] = (cover[slot] + change) | mark
-                open_degree[node] += cover[slot] < ONE_BLOCK
-    for node in members:
-        nodes[node].place = -1
-        nodes[node].price = spoke_price(rates, len(nodes), open_degree[node])
+def prefetch_nodes(priced: PricedGraph, nodes: np.ndarray) -> None:
+    """Ask for these nodes' rows all at once, so that the waits overlap."""
+    if not is_large(priced):
+        return
+    for node in nodes:
+        prefetch(priced.indptr, node)
+    for node in nodes:
+        low, high = priced.indptr[np.uint32(node)], priced.indptr[np.uint32(node + 1)]
+        prefetch(priced.indices, low)
+        prefetch(priced.indices, min(low + 16, high - 1))
+        prefetch(priced.indices, min(low + 32, high - 1))
+        prefetch(priced.cover, low)
+        prefetch(priced.cover, high - 1)

@@ -22,7 +22,7 @@ def slashburn(graph: Graph) -> tuple[Rows, np.ndarray]:
     layout, sizes, turns = _piece_tree(order, *spokes)
     hub_places, piece_places = _burn(sizes, turns)
     hubs = _telling_hubs(layout[hub_places], spokes)
-    stars, piece_sizes = stars_of(hubs, spokes), sizes[piece_places]
+    stars, piece_sizes = stars_of(hubs, spokes, hubs), sizes[piece_places]
     members = np.concatenate([stars.members, layout[ranges(piece_places, piece_sizes)]])
     starts = np.concatenate([stars.starts, stars.starts[-1] + np.cumsum(piece_sizes)])
     return Rows(starts, members.astype(np.int32)), np.arange(len(starts) - 1) < len(hubs)

@@ -1,171 +1,214 @@
-"""The two sweeps of a round: regrowing the known blocks, and seeding new ones at every node."""
+"""The two sweeps of a round: regrowing the known blocks, and seeding new ones at every node.
+
+A sweep goes in batches. All threads propose blocks against the graph as the batch found it, and
+one thread then accepts them in order. A proposal that has lost edges to an earlier one is made
+again in the next batch. Batches grow while that is rare, whatever the number of threads.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import borrowing_kernel, int64
-from explorer.methods.vog.growth import GrowingBlock, grow
-from explorer.methods.vog.prices import (
-    CLAIMED,
-    CODED,
-    ONE_BLOCK,
-    PricedGraph,
-    Rates,
-    Tables,
-    change_cover,
+from explorer.compiled import borrowing_kernel, inline_kernel, int64
+from explorer.methods.vog.cover import change_cover, claimed_edges
+from explorer.methods.vog.prices import CLAIMED, CODED, ONE_BLOCK, PricedGraph, Rates, Tables
+from explorer.methods.vog.proposals import (
+    LENGTH,
+    LISTED,
+    TAKEN,
+    Batch,
+    Known,
+    Scratch,
+    propose,
 )
-from explorer.methods.vog.seeds import partners, write_seed
-from explorer.summaries.structures.codes import (
-    BIPARTITE,
-    CLIQUE,
-    EXACT,
-    NEAR_BIPARTITE,
-    NEAR_CLIQUE,
-    claim_of,
-    shape_cells,
-)
+from explorer.summaries.items import Items
+from explorer.summaries.structures.codes import EXACT, claim_of
 
 _STEP_WORK = 20_000_000
 """A sweep hands back after about so many visits to an edge, for progress to be reported."""
 _STEP_MEMBERS = 300_000
+_SHARED_WORK = 30_000
+"""A batch with less work than this is done before another thread could wake."""
 
 # Seeding may do this much work, and more for each open edge that it passes or explains. That keeps
 # its time in line with the edges on any graph.
 _FREE_WORK = 20_000_000
 _WORK_PER_EDGE = 25
-
 _LEAST_OPEN_EDGES = 3
-_PROMISING = 0.7
-"""A seed is grown if its edges are worth this share of the bits that name it."""
+
+_MOST_LOSS = 0.05
+"""The share of its gain that a proposal may have lost to earlier ones of its batch."""
+_WASTE = 0.04
+"""The share of a batch's work that may have to be done again."""
+
+PAUSED, SHARE, DONE = range(3)
 
 _FOUND = np.dtype(
     [("kind", np.int64), ("first", np.int64), ("nodes", np.int64), ("gain", np.float64)]
 )
+_STATE = np.dtype(
+    [
+        *((name, np.int64) for name in ("turn", "blocks", "members", "work")),
+        ("batch_length", np.float64),
+        ("work_each", np.float64),
+        # The work that seeding has in hand, and what its latest nodes drew on it for their edges:
+        *((name, np.float64) for name in ("budget", "drawn", "edges")),
+    ]
+)
 
 
-class SweepOutput(NamedTuple):
-    """The blocks that one step of a sweep has found."""
-
+class Sweep(NamedTuple):
+    state: np.ndarray
+    """One record: the turn in `order`, and the blocks, members and work of this step."""
+    order: np.ndarray
+    """The sources. One that is to be tried again is put back before the turn."""
     blocks: np.ndarray
     members: np.ndarray
-    used: np.ndarray
-    """How many blocks, and how many members."""
 
 
-class Seeding(NamedTuple):
-    order: np.ndarray
-    budget: np.ndarray
-    """One number: how far the count of work may run."""
-    seen: np.ndarray
-    shared: np.ndarray
+def new_sweep(order: np.ndarray, node_count: int) -> Sweep:
+    state = np.zeros(1, _STATE)
+    state["batch_length"], state["budget"] = 1, _FREE_WORK
+    members = np.empty(_STEP_MEMBERS + node_count, np.int32)
+    return Sweep(state, order, np.empty(_STEP_MEMBERS, _FOUND), members)
 
 
-def plan_seeding(priced: PricedGraph, growing: GrowingBlock, rng: np.random.Generator) -> Seeding:
-    """The nodes go roughly by descending open edges."""
-    n = len(priced.nodes)
+def seeding_order(priced: PricedGraph, rng: np.random.Generator, in_batches: bool) -> np.ndarray:
+    """The nodes, roughly by descending open edges."""
     nodes = np.flatnonzero(priced.open_degree >= _LEAST_OPEN_EDGES)
-    # Few levels, so that memory is read in order within each.
     levels = 3 * np.log2(priced.open_degree[nodes]) + rng.uniform(0, 3, len(nodes))
-    order = nodes[np.argsort(-levels.astype(np.int8), kind="stable")]
-    budget = growing.block["work"] + float(_FREE_WORK)
-    return Seeding(order, budget, np.empty(n + 1, np.int32), np.zeros(n, np.int32))
+    # Within a level memory is read in order. But nodes with close numbers are often neighbours,
+    # which would propose the same block if they were in one batch.
+    keys = (256 * levels).astype(np.int16) if in_batches else levels.astype(np.int8)
+    return nodes[np.argsort(-keys, kind="stable")]
 
 
-def new_sweep_output(node_count: int) -> SweepOutput:
-    """With room past its limit for two more blocks of any size."""
-    members = np.empty(_STEP_MEMBERS + 2 * node_count, np.int32)
-    return SweepOutput(np.empty(_STEP_MEMBERS, _FOUND), members, np.zeros(2, np.int64))
+def take_found(sweep: Sweep) -> tuple[Items, np.ndarray]:
+    """The blocks that this step has accepted, and their gains. The next step starts."""
+    state = sweep.state[0]
+    found, members = sweep.blocks[: state["blocks"]], sweep.members[: state["members"]]
+    state["blocks"] = state["members"] = state["work"] = 0
+    items = Items.packed(found["kind"], found["first"], found["nodes"], members)
+    return items, found["gain"].copy()
 
 
-@borrowing_kernel
-def _note(block: np.record, found: np.record) -> None:
-    kind = int64(BIPARTITE if block.is_core else CLIQUE)
-    if block.edges < shape_cells(kind, block.first, block.second):
-        kind = NEAR_BIPARTITE if block.is_core else NEAR_CLIQUE
-    found.kind, found.gain = kind, block.gain
-    found.first, found.nodes = block.first, block.first + block.second
+@inline_kernel
+def _plan(priced: PricedGraph, batch: Batch, sweep: Sweep, is_seeding: bool) -> int:
+    """Fill the batch. A node is passed over while the expected work is ahead of its budget."""
+    state, length, reserved = sweep.state[0], 0, 0.0
+    rate = state.drawn / state.edges if state.drawn > 0 else 0.0
+    while length + 1 <= state.batch_length and state.turn < len(sweep.order):
+        source = sweep.order[state.turn]
+        state.turn += 1
+        if is_seeding:
+            open_edges = priced.open_degree[source]
+            if state.budget < reserved or open_edges < _LEAST_OPEN_EDGES:
+                state.budget += _WORK_PER_EDGE * open_edges
+                continue
+            reserved += rate * open_edges
+        batch.proposals[length].source = source
+        length += 1
+    batch.counts[LENGTH], batch.counts[TAKEN], batch.counts[LISTED] = length, 0, 0
+    return length
 
 
-@borrowing_kernel
-def _keep(priced: PricedGraph, rates: Rates, output: SweepOutput) -> None:
-    """Add the block that has been written at the end of the output."""
-    found, start = output.blocks[output.used[0]], output.used[1]
+@inline_kernel
+def _is_stale(priced: PricedGraph, rates: Rates, batch: Batch, proposal: np.record) -> bool:
+    lost = claimed_edges(priced, batch.listings[proposal.new :]) - proposal.claimed
+    return lost * rates.edge > _MOST_LOSS * proposal.gain
+
+
+@inline_kernel
+def _keep(priced: PricedGraph, sweep: Sweep, proposal: np.record, listing: np.ndarray) -> None:
+    state, size = sweep.state[0], int64(listing[0])
+    found = sweep.blocks[state.blocks]
+    found.kind, found.first, found.gain = proposal.kind, proposal.first, proposal.gain
+    found.nodes = size
+    for place in range(size):
+        sweep.members[state.members + place] = listing[1 + place]
+    state.blocks += 1
+    state.members += size
     mark = int64(CLAIMED | CODED if claim_of(found.kind) == EXACT else CLAIMED)
-    members = output.members[start : start + found.nodes]
-    change_cover(priced, rates, members, found.first, int64(ONE_BLOCK), mark)
-    output.used[0] += 1
-    output.used[1] += found.nodes
+    change_cover(priced, listing, int64(ONE_BLOCK), mark)
+
+
+@inline_kernel
+def _accept_seed(
+    priced: PricedGraph, rates: Rates, batch: Batch, sweep: Sweep, proposal: np.record
+) -> bool:
+    """Returns whether the node is done. It is tried again while its open edges fall."""
+    state, open_edges = sweep.state[0], priced.open_degree[proposal.source]
+    earned = 0.0
+    if proposal.gain > 0:
+        earned = _WORK_PER_EDGE * proposal.gain / rates.edge
+        _keep(priced, sweep, proposal, batch.listings[proposal.new :])
+    is_done = priced.open_degree[proposal.source] >= open_edges
+    earned += _WORK_PER_EDGE * open_edges * is_done
+    state.budget += earned - proposal.work
+    state.drawn += proposal.work - earned
+    state.edges += open_edges
+    return is_done
+
+
+@inline_kernel
+def _accept(
+    priced: PricedGraph, rates: Rates, batch: Batch, sweep: Sweep, is_seeding: bool
+) -> None:
+    """Accept the proposals that still hold, put the others back, and size the next batch."""
+    state, length = sweep.state[0], batch.counts[LENGTH]
+    is_void = batch.counts[LISTED] > len(batch.listings)
+    again = work = wasted = 0
+    state.drawn, state.edges = state.drawn / 2, state.edges / 2
+    for at in range(length):
+        proposal, is_done = batch.proposals[at], False
+        is_put_off = is_void or state.members >= _STEP_MEMBERS
+        if is_put_off or (at and proposal.gain > 0 and _is_stale(priced, rates, batch, proposal)):
+            wasted += proposal.work
+        elif is_seeding:
+            is_done = _accept_seed(priced, rates, batch, sweep, proposal)
+        else:
+            change_cover(priced, batch.listings[proposal.old :], int64(-ONE_BLOCK), int64(0))
+            if proposal.gain > 0:
+                _keep(priced, sweep, proposal, batch.listings[proposal.new :])
+            is_done = True
+        work += proposal.work
+        batch.proposals[again].source = proposal.source
+        again += not is_done
+    state.turn -= again
+    for at in range(again):
+        sweep.order[state.turn + at] = batch.proposals[at].source
+    batch.counts[LENGTH] = 0
+    if is_void:  # which proposals were finished is a matter of timing
+        state.batch_length = length // 2
+        return
+    state.work += work
+    state.work_each = work / length
+    change = 1.25 - wasted / (4 * _WASTE * work + 1)
+    wanted = state.batch_length * max(change, 0.7)
+    most = min(len(batch.proposals), _STEP_WORK / 4 / (state.work_each + 1))
+    state.batch_length = max(min(wanted, most), 1.0)
 
 
 @borrowing_kernel
-def regrow(
+def advance(
     priced: PricedGraph,
-    growing: GrowingBlock,
     tables: Tables,
     rates: Rates,
-    output: SweepOutput,
-    known: tuple[np.ndarray, np.ndarray, np.ndarray],
-    item: int,
+    batch: Batch,
+    known: Known,
+    scratch: Scratch,
+    sweep: Sweep,
 ) -> int:
-    """Release and improve the known blocks from this one on. Returns where the step ended."""
-    (starts, splits, members), block = known, growing.block[0]
-    limit = block.work + _STEP_WORK
-    while item < len(splits) and block.work < limit and output.used[1] < _STEP_MEMBERS:
-        old, split = members[starts[item] : starts[item + 1]], splits[item] - starts[item]
-        change_cover(priced, rates, old, split, int64(-ONE_BLOCK), int64(0))
-        new = output.members[output.used[1] :]
-        for place in range(len(old)):
-            new[place] = old[place]
-        grow(priced, growing, tables, rates, new, len(old), split)
-        if block.gain > 0:
-            _note(block, output.blocks[output.used[0]])
-            _keep(priced, rates, output)
-        item += 1
-    return item
-
-
-@borrowing_kernel
-def seed_blocks(
-    priced: PricedGraph,
-    growing: GrowingBlock,
-    tables: Tables,
-    rates: Rates,
-    output: SweepOutput,
-    seeding: Seeding,
-    turn: int,
-) -> int:
-    """Grow a clique and a core from each node in turn, and keep the better while one pays.
-
-    A node is passed over while the work is ahead of its budget. Returns where the step ended.
-    """
-    block, budget = growing.block[0], seeding.budget
-    limit = block.work + _STEP_WORK
-    while turn < len(seeding.order) and block.work < limit and output.used[1] < _STEP_MEMBERS:
-        node, found = seeding.order[turn], output.blocks[output.used[0]]
-        found.gain = 0
-        if block.work <= budget[0] and priced.open_degree[node] >= _LEAST_OPEN_EDGES:
-            mate, twin, work = partners(priced, seeding.seen, seeding.shared, node)
-            block.work += work
-            best = output.members[output.used[1] :]
-            trial = best[len(priced.nodes) :]
-            for is_core in range(2):
-                partner = twin if is_core else mate
-                if partner < 0:
-                    continue
-                size, value = write_seed(priced, trial, node, partner)
-                if value < _PROMISING * (tables.picking[size] + tables.part[size - 2]):
-                    continue
-                size = grow(priced, growing, tables, rates, trial, size, 2 if is_core else size)
-                if block.gain > found.gain:
-                    _note(block, found)
-                    for place in range(size):
-                        best[place] = trial[place]
-        open_edges = priced.open_degree[node]
-        if found.gain > 0:
-            budget[0] += _WORK_PER_EDGE * found.gain / rates.edge
-            _keep(priced, rates, output)
-        if priced.open_degree[node] >= open_edges:
-            budget[0] += _WORK_PER_EDGE * open_edges
-            turn += 1
-    return turn
+    """Go on until the sweep is `DONE`, a step is `PAUSED`, or there is a batch to `SHARE`."""
+    state, is_seeding = sweep.state[0], len(known.splits) == 0
+    while True:
+        if batch.counts[LENGTH]:
+            _accept(priced, rates, batch, sweep, is_seeding)
+        if state.work >= _STEP_WORK or state.members >= _STEP_MEMBERS // 2:
+            return PAUSED
+        length = _plan(priced, batch, sweep, is_seeding)
+        if length == 0:
+            return DONE
+        if length > 1 and length * state.work_each > _SHARED_WORK:
+            return SHARE
+        propose(priced, tables, rates, batch, known, scratch)

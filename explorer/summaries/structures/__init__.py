@@ -19,6 +19,7 @@ from explorer.summaries.structures.codes import PRESENT
 from explorer.summaries.structures.description_length import (
     BitCounter,
     code_in_order,
+    coding_order,
     empty_counter,
     plain_bits,
 )
@@ -68,16 +69,26 @@ class StructureSummary(Summary):
         >>> StructureSummary.of(explorer.load("sample:karate"), clique).metrics["missing_edges"]
         68
         """
-        counter = replay(graph, as_scored(items), -np.inf, progress)
-        entries, states = counter.totals.entries, counter.cells.states
-        edge_owner = states["owner"][states["is_edge"] == 1]
-        explained = np.bincount(edge_owner + 1, minlength=len(items) + 1)
+        return cls.counted(graph, items, replay(graph, as_scored(items), -np.inf, progress))
+
+    @classmethod
+    def counted(cls, graph: Graph, offered: Items, counter: BitCounter) -> Self:
+        """The structures that this counter has coded, out of those that it was offered."""
+        order, cells = coding_order(counter), counter.cells
+        items, entries, edge_owner = (
+            offered.take(order),
+            counter.totals.entries[order],
+            cells.owners,
+        )
+        if len(edge_owner) > graph.edge_count:
+            edge_owner = edge_owner[cells.states["is_edge"] == 1]
+        explained = int(entries["explained"].sum())
         plain_model, plain_error = plain_bits(graph)
         plain = plain_model + plain_error
         model, error = counter.totals.bits.tolist()
         columns = {
             "nodes": items.sizes,
-            "edges_explained": explained[1:],
+            "edges_explained": entries["explained"].copy(),
             "density": entries["density"].copy(),
             "bits_saved": np.diff(-(entries["model_bits"] + entries["error_bits"]), prepend=-plain),
             "model_bits": entries["model_bits"].copy(),
@@ -92,8 +103,8 @@ class StructureSummary(Summary):
             "error_bits": error,
             "plain_model_bits": plain_model,
             "plain_error_bits": plain_error,
-            "explained_share": int(explained[1:].sum()) / max(graph.edge_count, 1),
-            "missing_edges": int(explained[0]),
+            "explained_share": explained / max(graph.edge_count, 1),
+            "missing_edges": graph.edge_count - explained,
             "spurious_edges": int(counter.totals.pairs[PRESENT:, 0].sum()),
         }
         return cls(

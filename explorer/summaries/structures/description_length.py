@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import kernel
 from explorer.graph import Graph
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.items import Items
-from explorer.summaries.lists import cells_among, lower_bound
+from explorer.summaries.lists import cells_among
+from explorer.summaries.structures.cells import Cells, list_cells, thin_cells
 from explorer.summaries.structures.codes import (
     ABSENT,
     BIPARTITE,
@@ -31,10 +33,6 @@ from explorer.summaries.structures.codes import (
 )
 from explorer.summaries.structures.overlaps import BlockIndex, count_claims, index_blocks
 
-_CELL = np.dtype(
-    [("owner", np.int32), ("is_edge", np.int8), ("claim", np.int8), ("block_claim", np.int8)],
-    align=True,
-)
 _ENTRY = np.dtype(
     [
         *((name, np.int64) for name in ("kind", "start", "split", "end", "block")),
@@ -43,20 +41,11 @@ _ENTRY = np.dtype(
         ("own_bits", np.float64),
         # Set by `code`; the rank is -1 until then:
         ("rank", np.int64),
+        ("explained", np.int64),
         ("model_bits", np.float64),
         ("error_bits", np.float64),
     ]
 )
-
-
-class Cells(NamedTuple):
-    """The listed pairs (u, v), u < v, as sorted CSR rows."""
-
-    starts: np.ndarray
-    columns: np.ndarray
-    states: np.ndarray
-    places: np.ndarray
-    """Scratch: each node's place in the block at hand, or -1."""
 
 
 class Totals(NamedTuple):
@@ -94,7 +83,16 @@ def empty_counter(graph: Graph, items: Items) -> BitCounter:
     coded = np.zeros(KIND_COUNT + 1, np.int64)
     totals = Totals(entries, changes, pairs, coded, np.array(plain_bits(graph)))
     return BitCounter(
-        np.require(items.members, np.int32, ("C", "W")), _list_cells(graph, items), index, totals
+        np.require(items.members, np.int32, ("C", "W")), list_cells(graph, items), index, totals
+    )
+
+
+def for_another_thread(counter: BitCounter) -> BitCounter:
+    """The same counter with scratch arrays of its own. Threads may assess at once, but not code."""
+    cells, overlaps = counter.cells, counter.overlaps
+    return counter._replace(
+        cells=cells._replace(places=cells.places.copy()),
+        overlaps=overlaps._replace(shared=overlaps.shared.copy()),
     )
 
 
@@ -120,37 +118,6 @@ def coding_order(counter: BitCounter) -> np.ndarray:
     return np.argsort(ranks)[np.count_nonzero(ranks < 0) :]
 
 
-def _list_cells(graph: Graph, items: Items) -> Cells:
-    n = graph.node_count
-    kinds, entries = items.kinds[items.owners], np.arange(len(items.members))
-    heads = items.starts[items.owners]
-    thin = ((kinds == STAR) | (kinds == CHAIN)) & (entries > heads)
-    ends = items.members[thin], items.members[np.where(kinds == STAR, heads, entries - 1)[thin]]
-    claimed = np.sort(np.minimum(*ends).astype(np.int64) << 32 | np.maximum(*ends))
-    keys = graph.edges[:, 0].astype(np.int64) << 32 | graph.edges[:, 1]
-    spurious = np.unique(claimed[np.append(keys, -1)[np.searchsorted(keys, claimed)] != claimed])
-    states = np.zeros(len(keys), _CELL)
-    states["owner"], states["is_edge"] = -1, 1
-    if len(spurious):
-        gaps = np.searchsorted(keys, spurious)
-        keys = np.insert(keys, gaps, spurious)
-        states = np.insert(states, gaps, np.zeros(1, _CELL))
-    starts = np.searchsorted(keys, np.arange(n + 1) << 32)
-    return Cells(starts, keys.astype(np.int32), states, np.full(n, -1, np.int32))
-
-
-@kernel
-def _thin_cells(cells: Cells, nodes: np.ndarray, kind: int) -> np.ndarray:
-    """The cells of a star or chain, each as 2 × cell + 1 like those across a core."""
-    found = np.empty(len(nodes) - 1, np.int64)
-    for at in range(1, len(nodes)):
-        u, v = np.int64(nodes[at]), np.int64(nodes[0 if kind == STAR else at - 1])
-        if u > v:
-            u, v = v, u
-        found[at - 1] = 2 * lower_bound(cells.columns, cells.starts[u], cells.starts[u + 1], v) + 1
-    return found
-
-
 @kernel
 def assess(counter: BitCounter, item: int) -> np.ndarray:
     """Work out what coding this structure next would change. Returns its listed cells."""
@@ -161,11 +128,13 @@ def assess(counter: BitCounter, item: int) -> np.ndarray:
     across = claim_of(kind)
     within = ABSENT if kind >= BIPARTITE else across
     if kind == STAR or kind == CHAIN:  # noqa: SIM109
-        listed = _thin_cells(cells, nodes, kind)
+        listed = thin_cells(cells, nodes, kind)
         unlisted = np.zeros((2, 4), np.int64)
     else:
         listed = cells_among(cells.starts, cells.columns, cells.places, nodes, split)
-        unlisted = count_claims(counter.overlaps, nodes, split)
+        for found in listed:
+            prefetch(states, found >> 1)
+        unlisted = count_claims(counter.overlaps, nodes, split, counter.totals.coded[KIND_COUNT])
         for found in listed:
             unlisted[found & 1, states[found >> 1].block_claim] -= 1
     for old in range(4):
@@ -225,14 +194,19 @@ def code(counter: BitCounter, item: int, listed: np.ndarray) -> None:
     entry.rank = totals.coded[KIND_COUNT]
     totals.coded[KIND_COUNT] += 1
     totals.coded[entry.kind] += 1
-    counter.overlaps.blocks[entry.block].coded = 1
+    entry.explained = totals.changes[item, PRESENT, 1] + totals.changes[item, EXACT, 1]
+    counter.overlaps.is_coded[entry.block] = True
     is_block = entry.kind != STAR and entry.kind != CHAIN
     across = claim_of(entry.kind)
     within = ABSENT if entry.kind >= BIPARTITE else across
+    states, owners = counter.cells.states, counter.cells.owners
     for found in listed:
-        state, new = counter.cells.states[found >> 1], across if found & 1 else within
-        if new >= PRESENT and state.owner < 0:
-            state.owner = entry.rank
+        prefetch(states, found >> 1)
+        prefetch(owners, found >> 1)
+    for found in listed:
+        state, new = states[found >> 1], across if found & 1 else within
+        if new >= PRESENT > state.claim:
+            owners[found >> 1] = entry.rank
         if new > state.claim:
             state.claim = new
         if is_block and new > state.block_claim:

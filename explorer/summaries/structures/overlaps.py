@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.algorithms.prefetch import prefetch
+from explorer.algorithms.sorting import sorted_into_groups
+from explorer.compiled import int64, kernel
 from explorer.summaries.items import Items
 from explorer.summaries.lists import lower_bound
 from explorer.summaries.structures.codes import ABSENT, BIPARTITE, CHAIN, EXACT, STAR, claim_of
@@ -22,8 +24,6 @@ _PLACE_MASK = (1 << _SIDE_SHIFT) - 1
 # The fields of a trie node. Its overlaps are RUN..END, and the side that it stands for is SIDE.
 _PARENT, _CHILD, _SIBLING, _RUN, _END, _SIDE, _UNDO = range(7)
 
-_BLOCK = np.dtype([("kind", np.int64), ("coded", np.int32), ("shared", np.int32)])
-
 
 class BlockIndex(NamedTuple):
     """The blocks that each node lies in. Blocks are numbered by descending size."""
@@ -31,7 +31,10 @@ class BlockIndex(NamedTuple):
     starts: np.ndarray
     sides: np.ndarray
     """For each node in turn, ascending: 2 × block + side."""
-    blocks: np.ndarray
+    kinds: np.ndarray
+    is_coded: np.ndarray
+    shared: np.ndarray
+    """Scratch: how many of the nodes at hand each block has."""
 
 
 def index_blocks(items: Items, node_count: int) -> tuple[BlockIndex, np.ndarray]:
@@ -39,14 +42,17 @@ def index_blocks(items: Items, node_count: int) -> tuple[BlockIndex, np.ndarray]
     by_size = np.argsort(-items.sizes, kind="stable")
     numbers = np.empty(len(items), np.int64)
     numbers[by_size] = np.arange(len(items))
-    blocks = np.zeros(len(items), _BLOCK)
-    blocks["kind"] = items.kinds[by_size]
     is_block = (items.kinds != STAR) & (items.kinds != CHAIN)
-    entries = np.flatnonzero(is_block[items.owners])
-    owners, nodes = items.owners[entries], items.members[entries].astype(np.int64)
-    keys = np.sort(nodes << 32 | 2 * numbers[owners] + (entries >= items.splits[owners]))
-    starts = np.concatenate([[0], np.cumsum(np.bincount(nodes, minlength=node_count))])
-    return BlockIndex(starts, keys.astype(np.int32), blocks), numbers
+    blocks = items.take(by_size[is_block[by_size]])
+    sides = 2 * np.flatnonzero(is_block[by_size])
+    starts, entries = sorted_into_groups(blocks.members.astype(np.int32), node_count)
+    firsts = blocks.splits - blocks.starts[:-1]
+    lengths = np.column_stack([firsts, blocks.sizes - firsts]).ravel()
+    sides = np.repeat(np.column_stack([sides, sides + 1]).ravel().astype(np.int32), lengths)
+    state = np.zeros(len(items), bool), np.zeros(len(items), np.int32)
+    return BlockIndex(
+        starts, sides[entries], items.kinds[by_size].astype(np.uint8), *state
+    ), numbers
 
 
 @kernel
@@ -66,11 +72,14 @@ def _sort(values: np.ndarray) -> None:
 @kernel
 def _overlaps(index: BlockIndex, nodes: np.ndarray) -> np.ndarray:
     """The sorted overlaps with the coded blocks that share two or more of these nodes."""
-    starts, sides, blocks = index
+    starts, sides, _, is_coded, shared = index
+    for node in nodes:
+        prefetch(starts, node)
     # Such a block holds some node besides the busiest, so a hub's long list is searched, not read.
     busiest = longest = total = 0
     for place in range(len(nodes)):
         length = starts[nodes[place] + 1] - starts[nodes[place]]
+        prefetch(sides, starts[nodes[place]])
         total += length
         if length > longest:
             busiest, longest = place, length
@@ -82,26 +91,26 @@ def _overlaps(index: BlockIndex, nodes: np.ndarray) -> np.ndarray:
             continue
         for entry in range(starts[nodes[place]], starts[nodes[place] + 1]):
             block = sides[entry] >> 1
-            if not blocks[block].coded:
+            if not is_coded[block]:
                 continue
             found[count] = sides[entry] << _SIDE_SHIFT | place
             count += 1
-            blocks[block].shared += 1
-            if blocks[block].shared == 1:
+            shared[block] += 1
+            if shared[block] == 1:
                 at = lower_bound(sides, low, high, 2 * block)
                 if at < high and sides[at] >> 1 == block:
                     found[count] = sides[at] << _SIDE_SHIFT | busiest
                     count += 1
-                    blocks[block].shared += 1
+                    shared[block] += 1
     kept = 0
     for at in range(count):
-        if blocks[found[at] >> _BLOCK_SHIFT].shared > 1:
+        if shared[found[at] >> _BLOCK_SHIFT] > 1:
             found[kept] = found[at]
             kept += 1
         else:
-            blocks[found[at] >> _BLOCK_SHIFT].shared = 0
+            shared[found[at] >> _BLOCK_SHIFT] = 0
     for at in range(kept):
-        blocks[found[at] >> _BLOCK_SHIFT].shared = 0
+        shared[found[at] >> _BLOCK_SHIFT] = 0
     _sort(found[:kept])
     return found[:kept]
 
@@ -138,12 +147,16 @@ def _file_members(overlaps: np.ndarray, size: int) -> np.ndarray:
 
 
 @kernel
-def count_claims(index: BlockIndex, nodes: np.ndarray, split: int) -> np.ndarray:
+def count_claims(index: BlockIndex, nodes: np.ndarray, split: int, coded: int) -> np.ndarray:
     """The pairs of these nodes, by whether they cross `split` and by what coded blocks claim."""
     size = len(nodes)
-    overlaps = _overlaps(index, nodes)
-    trie = _file_members(overlaps, size)
     pairs = np.zeros((2, 4), np.int64)
+    overlaps = _overlaps(index, nodes) if coded else np.empty(0, np.int64)
+    if len(overlaps) == 0:
+        pairs[1, 0] = split * (size - split)
+        pairs[0, 0] = size * (size - 1) // 2 - pairs[1, 0]
+        return pairs
+    trie = _file_members(overlaps, size)
     row = np.zeros(size, np.int64)
     in_row = np.zeros((2, 4), np.int64)  # the row's entries, by side and claim
     in_row[0, 0], in_row[1, 0] = split, size - split
@@ -170,7 +183,7 @@ def count_claims(index: BlockIndex, nodes: np.ndarray, split: int) -> np.ndarray
             continue
         node = child
         trie[node, _UNDO] = undone
-        kind = index.blocks[trie[node, _SIDE] >> 1].kind
+        kind = int64(index.kinds[trie[node, _SIDE] >> 1])
         across = claim_of(kind)
         within = ABSENT if kind >= BIPARTITE else across
         for at in range(trie[node, _RUN], trie[node, _END]):

@@ -7,6 +7,7 @@ from explorer.graph import graph_of_pairs
 from explorer.methods.vog.growth import grow, new_growing_block
 from explorer.methods.vog.prices import Rates, new_tables, priced_graph, reprice
 from explorer.summaries.items import Kind
+from explorer.summaries.lists import Rows
 from tests.summaries import structure_oracle as oracle
 
 EDGE_BITS = 9.0
@@ -22,12 +23,12 @@ def test_a_grown_block_knows_its_edges_and_its_gain(seed, is_core):
         rng.integers(n, size=(3000, 2)),
     ]
     graph = graph_of_pairs(np.vstack(pairs), n)
-    priced, growing = priced_graph(graph), new_growing_block(n)
+    priced, growing = priced_graph(Rows(graph.indptr, graph.indices)), new_growing_block(n)
     rates = Rates(edge=EDGE_BITS, gap=0.0, spoke_markup=99.0, min_density=0.5)
-    reprice(priced, rates)
+    reprice(priced, rates, n)
     members = np.zeros(n, np.int32)
     members[:6] = 0, 4, 9, 10, 11, 1
-    size = grow(priced, growing, new_tables(n), rates, members, 6, 2 if is_core else 6)
+    size = grow(priced, growing, new_tables(n, n), rates, members, 6, 2 if is_core else 6)
 
     block = growing.block[0]
     parts = [p.tolist() for p in np.split(members[:size], [block["first"]]) if len(p)]
@@ -39,4 +40,4 @@ def test_a_grown_block_knows_its_edges_and_its_gain(seed, is_core):
     assert block["edges"] == sum(are_edges)
     expected = EDGE_BITS * sum(are_edges) - bits if np.mean(are_edges) >= 0.5 else -np.inf
     assert block["gain"] == pytest.approx(expected, abs=1e-5)
-    assert (priced.nodes["place"] == -1).all()
+    assert not growing.marks.any() and not growing.movable.any()

@@ -25,6 +25,7 @@ METHODS: tuple[Method, ...] = (
         credit="Our own, on VoG's structures",
         options=ChangeOptions,
         function="explorer.methods.vog.changes.method:summarize",
+        revision=2,
         needs=("time",),
         sample="laundering",
     ),
