@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from explorer.graph.rows import Rows
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+FIRST_MONDAY = 4 * DAY
 YEAR = 365.25 * DAY
 Unit = Literal["year", "month", "day", "minute", "second"]
 _LENGTHS = {"year": YEAR, "month": YEAR / 12, "day": DAY, "hour": HOUR, "minute": MINUTE}
@@ -29,10 +30,12 @@ class Clock:
     utc_offset: int = 0
     in_seconds: bool = False
     """The steps are seconds since the midnight at which day 1 begins."""
+    time_bin: float = 0.0
+    """The width of the bins, if the rows were counted in any."""
 
     @classmethod
     def of(cls, rows: Rows) -> Clock:
-        return cls(rows.time_kind == "dates", rows.utc_offset or 0, rows.in_seconds)
+        return cls(rows.time_kind == "dates", rows.utc_offset or 0, rows.in_seconds, rows.time_bin)
 
     @property
     def has_units(self) -> bool:
@@ -69,6 +72,13 @@ class Clock:
             if length >= 2 * unit or length == unit:
                 return counted(length / unit, name)
         return f"{length:.2g} seconds" if 0 < length < 1 else counted(length, "second")
+
+    def length(self, width: float) -> str:
+        """Exactly, where `duration` would round."""
+        for noun, unit in (("day", DAY), ("hour", HOUR), ("minute", MINUTE), ("second", 1)):
+            if self.has_units and not width % unit:
+                return counted(width / unit, noun)
+        return self.duration(width)
 
     def period(self, start: float, end: float) -> str:
         """With its preposition: "on 15 August 2013, 14:05 to 14:11", "from 3 to 9 May 2013",

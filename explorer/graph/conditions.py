@@ -1,7 +1,10 @@
 """Which nodes or rows meet a condition, and which rows lie in a period."""
 
+from __future__ import annotations
+
 import re
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +18,9 @@ from explorer.graph.model import Graph
 from explorer.graph.rows import Rows
 from explorer.options import option
 from explorer.phrases import listed, quoted
+
+if TYPE_CHECKING:
+    from explorer.readers.options import Narrowing
 
 _SIGNS = {
     "!=": "not_equal",
@@ -43,22 +49,68 @@ def nodes_where(graph: Graph, condition: str) -> np.ndarray:
     return _compare_text(column, comparison, value, name, "node")
 
 
+class RowCondition(NamedTuple):
+    """A condition on rows, once it is known what its column holds."""
+
+    kind: Literal["time", "number", "text"]
+    column: str
+    comparison: str
+    value: str
+    span: tuple[float, float] = (0, 0)
+    """The least and the greatest number that the value means: a day is all of it."""
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        """A mask of times or numbers. Those that are missing meet no condition."""
+        first, last = self.span
+        if self.comparison == "equal":
+            return (values >= first) & (values <= last)
+        if self.comparison == "not_equal":
+            return (values < first) | (values > last)
+        bound = first if self.comparison in ("greater_equal", "less") else last
+        return getattr(np, self.comparison)(values, bound)
+
+
+def row_conditions(rows: Rows, narrowing: Narrowing) -> list[RowCondition]:
+    """All that `narrowing` asks of rows like these."""
+    written = _AND.split(narrowing.rows_where) if narrowing.rows_where else []
+    found = [_row_condition(rows, one)[0] for one in written]
+    return found + _period(rows, narrowing.since, narrowing.until)
+
+
 def rows_where(rows: Rows, conditions: str) -> np.ndarray:
     """A mask of the entries whose rows meet all of `rating<0 and channel=wire`."""
-    meets = np.logical_and.reduce([_rows_meeting(rows, one) for one in _AND.split(conditions)])
-    return meets if rows.row is None else meets[rows.row]
+    return np.logical_and.reduce([_entries_meeting(rows, one) for one in _AND.split(conditions)])
 
 
 def rows_within(rows: Rows, since: str | None, until: str | None) -> np.ndarray:
     """A mask of the entries in a period, both ends included. Those without a time are in none."""
-    if rows.time is None:
+    return np.logical_and.reduce([_times_meeting(rows, one) for one in _period(rows, since, until)])
+
+
+def _period(rows: Rows, since: str | None, until: str | None) -> list[RowCondition]:
+    if rows.time is None and (since or until):
         raise UserError(
             f"The rows have no times, so {option('since' if since else 'until')} cannot apply. "
             f"Name their column with {option('time')}."
         )
-    first = -np.inf if since is None else span_of(since, rows)[0]
-    last = np.inf if until is None else span_of(until, rows)[1]
-    return (rows.time >= first) & (rows.time <= last)
+    ends = [("greater_equal", since), ("less_equal", until)]
+    return [RowCondition("time", "", way, text, span_of(text, rows)) for way, text in ends if text]
+
+
+def refuse_within_bin(rows: Rows, time: float, text: str, is_last: bool = False) -> None:
+    """Counts cannot be cut before a time, or after it, if a bin may have rows on both sides."""
+    if not rows.time_bin or rows.time is None:
+        return
+    past = time - rows.time  # a date in writing keeps only microseconds
+    reach = rows.bin_reach
+    within = (past >= 0) & (past < reach - 1e-6) if is_last else (past > 0) & (past <= reach)
+    if len(cut := rows.time[within]):
+        begins, ends = (rows.time_text(cut[0] + step) for step in (0, rows.time_bin))
+        raise UserError(
+            f"{quoted(text)} falls within a time bin, and only the bins' counts were kept. This "
+            f"one begins at {begins}, and the next at {ends}. Keep to those, or read the log "
+            f"again with {option('since')}, {option('until')} or a finer {option('time_bin')}."
+        )
 
 
 def span_of(text: str, rows: Rows) -> tuple[float, float]:
@@ -88,31 +140,53 @@ def span_of(text: str, rows: Rows) -> tuple[float, float]:
     return first - shift, float(np.nextafter(after.timestamp() - shift, -np.inf))
 
 
-def _rows_meeting(rows: Rows, condition: str) -> np.ndarray:
+def _row_condition(rows: Rows, condition: str) -> tuple[RowCondition, Any]:
+    """Also gives the table's cells or numbers that it is about."""
     title, comparison, value = _parts(condition, "rows_where", "channel=wire or rating<0")
-    if (name := _named(title, rows.table.column_names)) is None:
-        names = listed(rows.table.column_names)
+    if (name := _named(title, rows.headings)) is None:
+        names = listed(rows.headings)
         raise UserError(f"The rows have no column {quoted(title)}. Choose from: {names}.")
     if name == rows.columns.get("time") and rows.time is not None:
-        return _times_meeting(rows, comparison, value)
+        return RowCondition("time", name, comparison, value, span_of(value, rows)), None
+    if name not in rows.table.column_names:
+        raise UserError(
+            f"The cells of {quoted(name)} were left in the log's files. To choose rows by them, "
+            f"give {option('rows_where')} when the log is read."
+        )
     cells, ordered = rows.text(name), comparison not in ("equal", "not_equal")
     ends = [rows.columns["source"], rows.columns["target"], *rows.columns["target"].split(",")]
     is_code = name in ends or re.fullmatch(r"0\d+|\d{16,}|.*\..*\..*", value)
     if ordered or (is_number(value) and not is_code):
         numbers = rows.numbers(cells)
         if np.isfinite(numbers.values).sum() > len(numbers.bad):
-            values = pa.array(numbers.values, from_pandas=True)
-            return _compare(values, comparison, _number(value, name))
-    return _compare_text(pc.if_else(filled(cells), cells, None), comparison, value, name, "row")
+            span = (_number(value, name),) * 2
+            return RowCondition("number", name, comparison, value, span), numbers.values
+    _refuse_order(comparison, name)
+    return RowCondition("text", name, comparison, value), cells
 
 
-def _times_meeting(rows: Rows, comparison: str, value: str) -> np.ndarray:
+def _entries_meeting(rows: Rows, text: str) -> np.ndarray:
+    condition, cells = _row_condition(rows, text)
+    kind, name, comparison, value, _ = condition
+    if kind == "time":
+        return _times_meeting(rows, condition)
+    if kind == "number":
+        meets = condition.holds(cells)
+    else:
+        meets = _compare_text(
+            pc.if_else(filled(cells), cells, None), comparison, value, name, "row"
+        )
+    return meets if rows.row is None else meets[rows.row]
+
+
+def _times_meeting(rows: Rows, condition: RowCondition) -> np.ndarray:
     assert rows.time is not None
-    time = np.full(len(rows), np.nan)
-    time[slice(None) if rows.row is None else rows.row] = rows.time
-    first, last = span_of(value, rows)
-    side = np.where(np.isnan(time), np.nan, 1.0 * (time > last) - (time < first))
-    return _compare(pa.array(side, from_pandas=True), comparison, 0.0)
+    first, last = condition.span
+    if condition.comparison not in ("greater", "less_equal"):
+        refuse_within_bin(rows, first, condition.value)
+    if condition.comparison not in ("less", "greater_equal"):
+        refuse_within_bin(rows, last, condition.value, is_last=True)
+    return condition.holds(rows.time)
 
 
 def _parts(condition: str, name: str, examples: str) -> tuple[str, str, str]:
@@ -145,17 +219,35 @@ def _compare(column: pa.Array, comparison: str, value: float | str) -> np.ndarra
     return mask(pc.call_function(comparison, [column, pa.scalar(value)]))
 
 
+def _refuse_order(comparison: str, title: str) -> None:
+    if comparison not in ("equal", "not_equal"):
+        raise UserError(f"{quoted(title)} holds text, which can be compared only with = or !=.")
+
+
+def equal_texts(cells: pa.StringArray, value: str, is_exact: bool) -> np.ndarray:
+    """A mask of the cells that have this text: as it is typed, or in any letter case."""
+    if not value:
+        return np.zeros(len(cells), bool)
+    return mask(
+        pc.equal(cells, value) if is_exact else pc.equal(pc.utf8_lower(cells), value.lower())
+    )
+
+
+def no_such_text(cells: pa.StringArray, value: str, title: str, noun: str) -> UserError:
+    values = pc.unique(cells.filter(filled(cells)))
+    found = listed(values[:10].to_pylist(), len(values))
+    return UserError(f"No {noun} has {quoted(value)} as {title}. Found: {found}.")
+
+
 def _compare_text(
     column: pa.StringArray, comparison: str, value: str, title: str, noun: str
 ) -> np.ndarray:
-    if comparison not in ("equal", "not_equal"):
-        raise UserError(f"{quoted(title)} holds text, which can be compared only with = or !=.")
+    _refuse_order(comparison, title)
     values = pc.unique(column).drop_null()
-    same = values.filter(pc.equal(values, value))
+    same = values.filter(equal_texts(values, value, is_exact=True))
     if not len(same):
-        same = values.filter(pc.equal(pc.utf8_lower(values), value.lower()))
+        same = values.filter(equal_texts(values, value, is_exact=False))
     if not len(same):
-        found = listed(values[:10].to_pylist(), len(values))
-        raise UserError(f"No {noun} has {quoted(value)} as {title}. Found: {found}.")
+        raise no_such_text(values, value, title, noun)
     is_same = mask(pc.is_in(column, same))
     return is_same if comparison == "equal" else ~is_same & mask(column.is_valid())

@@ -128,6 +128,8 @@ class Graph:
         mixed = pair_keys(rows.source, rows.target, self.node_count).view(np.uint64)
         mixed *= np.uint64(0x9E3779B97F4A7C15)
         mixed += np.nan_to_num(rows.time, nan=np.inf).view(np.uint64)
+        if rows.count is not None:
+            mixed += (rows.count - 1).view(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
         mixed.sort()
         digest = hashlib.sha256(self.untimed_sha256.encode())
         digest.update(mixed.data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,17 +41,36 @@ def _keep_rows(graph: Graph, narrowing: Narrowing) -> Graph:
     """As if the file had only those rows: nodes that are in none of them go too."""
     if (rows := graph.rows) is None:
         raise UserError(f"{graph.name} has no rows to choose from. Open its file again.")
-    chosen, what = np.ones(len(rows.source), bool), "rows"
+    chosen = np.ones(len(rows.source), bool)
     if narrowing.rows_where:
         chosen &= rows_where(rows, narrowing.rows_where)
-        what += f" where {narrowing.rows_where}"
     if narrowing.since or narrowing.until:
         chosen &= rows_within(rows, narrowing.since, narrowing.until)
-        what += f" since {narrowing.since}" if narrowing.since else ""
-        what += f" up to and including {narrowing.until}" if narrowing.until else ""
     nodes = np.zeros(graph.node_count, bool)
     nodes[rows.source[chosen]] = nodes[rows.target[chosen]] = True
-    return _keep(graph, what, nodes, entries=chosen)
+    return _keep(graph, chosen_rows(narrowing), nodes, entries=chosen)
+
+
+def chosen_rows(narrowing: Narrowing) -> str:
+    """Such as "rows where rating<0 since 2024", or "" if all are kept."""
+    steps = [("where", narrowing.rows_where), ("since", narrowing.since)]
+    steps.append(("up to and including", narrowing.until))
+    words = "".join(f" {word} {value}" for word, value in steps if value)
+    return words and f"rows{words}"
+
+
+def after_choosing(graph: Graph, what: str) -> Graph:
+    """A graph whose rows were chosen as they were read, as `narrow` would have left it."""
+    assert graph.rows is not None
+    nodes = np.zeros(graph.node_count, bool)
+    nodes[graph.rows.source] = nodes[graph.rows.target] = True
+    if nodes.all() and graph.edge_count:
+        return replace(graph, narrowing=(*graph.narrowing, f"Kept {what}."))
+    return _keep(graph, what, nodes)
+
+
+def leaves_no_edge(what: str, name: str) -> UserError:
+    return UserError(f"Keeping only {what} leaves no edge of {name}. Narrow it less.")
 
 
 def _weights(graph: Graph) -> np.ndarray:
@@ -74,7 +94,7 @@ def _keep(
 ) -> Graph:
     part = graph.part(f"Kept {what}.", nodes, edges, entries)
     if not part.edge_count:
-        raise UserError(f"Keeping only {what} leaves no edge of {graph.name}. Narrow it less.")
+        raise leaves_no_edge(what, graph.name)
     return part
 
 

@@ -32,7 +32,7 @@ def with_earlier(graph: Graph, earlier: Graph) -> Graph:
         return None if any(part is None for part in parts) else np.concatenate(parts)
 
     table, column = _table(old, new)
-    own_rows = [np.arange(len(r)) if r.row is None else r.row for r in (old, new)]
+    own_rows = [np.arange(len(r.table)) if r.row is None else r.row for r in (old, new)]
     names = tuple(dict.fromkeys(new.type_names + old.type_names))
     types = both("type")
     if types is not None:
@@ -50,11 +50,13 @@ def with_earlier(graph: Graph, earlier: Graph) -> Graph:
         type_names=() if types is None else names,
         time=time,
         time_kind=None if time is None else new.time_kind,
-        row=np.concatenate([own_rows[0], own_rows[1] + len(old)]).astype(np.int32),
+        row=np.concatenate([own_rows[0], own_rows[1] + len(old.table)]).astype(np.int32),
         columns={r: c for r, c in new.columns.items() if lost.get(r, 1) is not None}
         | {"period": column},
         both_ways=both("both_ways"),
     )
+    if old.file_columns or new.file_columns:
+        rows = _of_logs(rows, old, new)
     if old.row is None and new.row is None:
         rows = replace(rows, row=None)
     labels = (
@@ -64,6 +66,22 @@ def with_earlier(graph: Graph, earlier: Graph) -> Graph:
     joined = build_graph(graph.name, ids, rows, graph.direction, labels, attributes, graph.actions)
     return replace(
         joined, narrowing=graph.narrowing, has_text_ids=graph.has_text_ids or earlier.has_text_ids
+    )
+
+
+def _of_logs(rows: Rows, old: Rows, new: Rows) -> Rows:
+    """One of the two was read in a stream, and has only some of its cells."""
+    kept = [n for n in new.table.column_names if n in old.table.column_names]
+    kept = list(dict.fromkeys([*new.named("source", "target"), *kept, rows.columns["period"]]))
+    counts = [np.ones(len(r.source), np.int64) if r.count is None else r.count for r in (old, new)]
+    return replace(
+        rows,
+        table=rows.table.select(kept),
+        count=None if old.count is None and new.count is None else np.concatenate(counts),
+        time_bin=max(old.time_bin, new.time_bin),
+        bin_reach=max(old.bin_reach, new.bin_reach),
+        file_columns=tuple(dict.fromkeys([*new.headings, *old.headings, *kept])),
+        fetch=None,
     )
 
 
@@ -91,8 +109,9 @@ def _table(old: Rows, new: Rows) -> tuple[pa.Table, str]:
     column = "period"
     while column in earlier | later:
         column += "_"
-    earlier[column], later[column] = pa.repeat(BEFORE, len(old)), pa.repeat(AFTER, len(new))
-    sides = (earlier, len(old)), (later, len(new))
+    sides = (earlier, len(old.table)), (later, len(new.table))
+    for (cells, count), word in zip(sides, (BEFORE, AFTER), strict=True):
+        cells[column] = pa.repeat(word, count)
     cells = {
         name: pa.concat_arrays([own[name] if name in own else pa.repeat("", n) for own, n in sides])
         for name in later | earlier

@@ -2,22 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from explorer.columns.numbers import Numbers, parse_numbers
 from explorer.columns.text import matches, texts
+from explorer.errors import UserError
 from explorer.graph.interchange import as_integers
 from explorer.graph.keys import pair_keys
 from explorer.graph.links import Direction, Links, distinct, latest, with_reversed
 
-_PER_ENTRY = ("source", "target", "weight", "type", "time", "both_ways")
+_PER_ENTRY = ("source", "target", "weight", "type", "time", "both_ways", "count")
+
+
+class Fetched(NamedTuple):
+    """Rows from a log's files, and for each an entry that counted it, its time and its weight."""
+
+    table: pa.Table
+    entry: np.ndarray
+    time: np.ndarray
+    weight: np.ndarray
+
+
+Fetch = Callable[["Rows", np.ndarray, int | None], Fetched]
+"""Gives the rows of some entries, or only the first so many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +40,10 @@ class Rows:
 
     A row has one entry, unless it names several targets. Loops and repeats have theirs too. The
     look-ups give entries, ascending: index the arrays with them, or get their rows by `table_of`.
+
+    Of a log that was read in a stream, the table has only the columns that tell links apart, and
+    one of its rows may stand for many. So count rows with `number_in` and `histogram`, and get
+    their cells from `whole`.
     """
 
     table: pa.Table
@@ -60,10 +78,60 @@ class Rows:
     """A link's rows are its states over time, so it weighs what its latest row does."""
     in_seconds: bool = False
     """The steps are seconds since a midnight, and are told as days and times of day."""
+    count: np.ndarray | None = None
+    """int64: the rows that each entry stands for. Its weight is their sum, and they agree in the
+    sign of theirs, and in whether they have one. None if each stands for one."""
+    time_bin: float = 0.0
+    """If not 0, an entry's time is the start of a bin of this width."""
+    bin_reach: float = 0.0
+    """No row lies further than this past the start of its bin."""
+    file_columns: tuple[str, ...] = ()
+    """All the columns of a log, if `table` has only some."""
+    fetch: Fetch | None = None
+    """Reads the log again. It is never stored, so nothing that is opened can name a file."""
 
     def __len__(self) -> int:
         """The number of rows."""
-        return len(self.table)
+        return len(self.table) if self.count is None else self._counted
+
+    @cached_property
+    def _counted(self) -> int:
+        assert self.count is not None
+        if self.row is None:
+            return int(self.count.sum())
+        return self.number_in(self.once_each(np.arange(len(self.source))))
+
+    @property
+    def headings(self) -> list[str]:
+        return list(self.file_columns or self.table.column_names)
+
+    def number_in(self, entries: np.ndarray) -> int:
+        """How many rows these entries stand for. Give one for each row, as `once_each` does."""
+        return len(entries) if self.count is None else int(self.count[entries].sum())
+
+    def histogram(
+        self, labels: np.ndarray, entries: np.ndarray | slice, size: int = 0
+    ) -> np.ndarray:
+        """The rows of each label, given that of each of these entries."""
+        counts = None if self.count is None else self.count[entries]
+        return np.bincount(labels, counts, size).astype(np.int64, copy=False)
+
+    def whole(self, entries: np.ndarray, most: int | None = None) -> tuple[Rows, np.ndarray]:
+        """Rows with all their cells, and which of their entries these are. If the cells are in a
+        log's files, this reads those, until it has `most` rows."""
+        if not self.file_columns:
+            return self, entries
+        if self.fetch is None:
+            raise UserError(
+                "This graph has only the counts of its rows. To fetch the rows themselves, read "
+                "the log's own folder, with no earlier file."
+            )
+        table, entry, time, weight = self.fetch(self, self.once_each(entries), most)
+        arrays = {n: a[entry] for n in _PER_ENTRY if (a := getattr(self, n)) is not None}
+        arrays |= {n: own for n, own in [("time", time), ("weight", weight)] if n in arrays}
+        arrays |= {"count": None, "row": None if self.row is None else np.arange(len(entry))}
+        plain = replace(self, table=table, file_columns=(), time_bin=0.0, bin_reach=0.0, **arrays)
+        return plain, np.arange(len(entry))
 
     def among(self, nodes: np.ndarray, others: np.ndarray | None = None) -> np.ndarray:
         """The entries with both ends among `nodes`; or those from `nodes` to `others`."""
@@ -141,7 +209,8 @@ class Rows:
     @cached_property
     def sample(self) -> pa.Table:
         """Up to 20,000 of the rows, drawn at random, as plain text."""
-        drawn = np.random.default_rng(0).choice(len(self), min(len(self), 20_000), replace=False)
+        count = len(self.table)
+        drawn = np.random.default_rng(0).choice(count, min(count, 20_000), replace=False)
         return replace(self, row=None).table_of(np.sort(drawn))
 
     @cached_property
@@ -211,7 +280,7 @@ class Rows:
         """A row without a weight counts as 1."""
         weight = self.weight
         if weight is not None and (missing := np.isnan(weight)).any():
-            weight = np.where(missing, 1.0, weight)
+            weight = np.where(missing, 1.0 if self.count is None else self.count, weight)
         links = Links(self.source, self.target, weight, self.type, self.type_names)
         both_ways = self.both_ways if direction == "directed" else None
         if self.states and self.time is not None:

@@ -81,10 +81,14 @@ def _check_rows(rows: Rows, graph: Graph, limits: Limits) -> None:
         "type": Array(np.int32, (count,), len(rows.type_names)),
         "row": Array(np.int64, (count,), len(table)),
         "both_ways": Array(np.bool_, (count,)),
+        "count": Array(np.int64, (count,), 2**53),
     }
+    require(rows.fetch is None, "rows")
     hints = get_type_hints(Rows)
     for field in fields(Rows)[1:]:
         value = getattr(rows, field.name)
+        if field.name == "fetch":
+            continue
         if field.name not in rules:
             check_value("rows", value, hints[field.name])
         elif value is not None or field.name in ("source", "target"):
@@ -94,6 +98,10 @@ def _check_rows(rows: Rows, graph: Graph, limits: Limits) -> None:
             if field.name in ("type", "row") and value.dtype.kind == "i":  # of any width
                 rule = rule._replace(dtype=value.dtype.type)
             check_array("rows", value, rule, {})
+    require(
+        rows.count is None or (rows.count.all() and rows.count.sum(dtype=float) < 2**53), "rows"
+    )
+    require(0 <= rows.bin_reach <= rows.time_bin < 2**53, "rows")
     edges = graph.edge_of(rows.source, rows.target)[rows.source != rows.target]
     require((edges >= 0).all() and np.bincount(edges, minlength=graph.edge_count).all(), "rows")
 

@@ -44,7 +44,7 @@ def write_graph(file: BinaryIO, graph: Graph, about: Json) -> None:
         f"{name}.{key}": value
         for name, part in parts.items()
         if part is not None
-        for key, value in _own_fields(part, set()).items()
+        for key, value in _own_fields(part, {"fetch"}).items()
     }
     values |= {f"attributes.{title}": column for title, column in graph.attributes.items()}
     if graph.rows is not None and np.shares_memory(graph.rows.source[:1], graph.links.source[:1]):

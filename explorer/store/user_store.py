@@ -185,7 +185,7 @@ class UserStore:
             report=report,
             overview=overview(graph),
             steps=graph.narrowing,
-            headings=() if graph.rows is None else tuple(graph.rows.table.column_names),
+            headings=() if graph.rows is None else tuple(graph.rows.headings),
         )
         with self.storing("graphs", recipe.key) as file:
             records.write_graph(file, graph, entry.model_dump(mode="json"))

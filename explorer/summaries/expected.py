@@ -26,6 +26,11 @@ def edge_chances(graph: Graph) -> Chances:
     if given.weight is None:
         note = f"The graph has no weights, so every edge is certain. See {option('weight')}."
         return Chances(np.ones(graph.edge_count), (note,))
+    if getattr(given, "count", None) is not None:
+        raise MissingInputError(
+            "This method reads each row's weight as a probability, but the rows of "
+            f"{graph.name} were counted, and their weights added up. Read fewer of them."
+        )
     edge = graph.edge_of(given.source, given.target)
     edge, weight = edge[edge >= 0], given.weight[edge >= 0]
     if len(wrong := np.flatnonzero(~((weight >= 0) & (weight <= 1)))):

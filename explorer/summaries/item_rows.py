@@ -57,7 +57,8 @@ class WithRows(ShapeContract):
     def rows(self, item: int) -> pd.DataFrame:
         """The rows that one item holds, with the file's own columns. Needs pandas.
 
-        Columns of numbers are numbers. So are ids, if all are integers. Dates stay text.
+        Columns of numbers are numbers. So are ids, if all are integers. Dates stay text. The rows
+        of a log that was counted are read from its files again.
 
         Args:
             item: Its index, which is its rank less one.
@@ -72,4 +73,5 @@ class WithRows(ShapeContract):
     def row_table(self, item: int) -> pa.Table:
         rows = rows_of(self.graph)
         ends = [] if self.graph.has_text_ids else rows.integer_ends
-        return rows.typed_table_of(self.entries(item), ends)
+        rows, entries = rows.whole(self.entries(item))
+        return rows.typed_table_of(entries, ends)

@@ -37,7 +37,7 @@ def totals_by_members(rows: Rows, items: Items, node_count: int, either_end: boo
         _fixed(rows.row, np.int64),
         _fixed(rows.summands(), np.float64),
         _fixed(rows.time, np.float64),
-        np.full(len(rows) if either_end or rows.row is not None else 0, -1, np.int32),
+        np.full(len(rows.table) if either_end or rows.row is not None else 0, -1, np.int32),
         (weight, first, last),
     )
     return Totals(weight, np.where(first <= last, last - first, np.nan))

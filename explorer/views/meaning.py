@@ -40,7 +40,7 @@ def telling_rows(graph: Graph) -> Rows | None:
     rows = graph.rows
     if rows is None or graph.direction == "directed" or rows.time is not None:
         return rows
-    return rows if rows.table.num_columns > len(rows.named("source", "target")) else None
+    return rows if len(rows.headings) > len(rows.named("source", "target")) else None
 
 
 @per_graph
@@ -56,7 +56,7 @@ def has_direction(graph: Graph) -> bool:
         arcs -= int(np.count_nonzero(np.diff(link_keys(graph)) == 0))
     if rows.time is None and arcs == 2 * graph.edge_count:
         return False  # every pair is listed both ways
-    if rows.table.column_names == rows.named("source", "type", "target") and rows.type is not None:
+    if rows.headings == rows.named("source", "type", "target") and rows.type is not None:
         return True  # subject, relation, object
     first, second = (set(words(rows.columns.get(end, ""))) for end in ("source", "target"))
     if first & SOURCE - {"source"} and second & TARGET - {"target"}:

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from explorer.time_phrases import DAY, HOUR, MINUTE, Clock
+from explorer.graph.rows import Rows
+from explorer.time_phrases import DAY, FIRST_MONDAY, HOUR, MINUTE, Clock
 
 _DATE_WIDTHS = (
     *(1, 5, 15, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR),
     *(DAY, 2 * DAY),
 )
-_FIRST_MONDAY = 4 * DAY
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,12 @@ class TimeAxis:
         if clock.has_units:
             weeks = np.ceil(least / (7 * DAY)) * 7 * DAY
             width = next((width for width in _DATE_WIDTHS if width >= least), weeks)
-            start = first - (first + clock.utc_offset - _FIRST_MONDAY * clock.dates) % width
         else:
             power = 10 ** np.floor(np.log10(least))
             width = next(step * power for step in (1, 2, 5, 10) if step * power >= least)
-            start = first - first % width
+        if clock.time_bin:
+            width = np.ceil(width / clock.time_bin) * clock.time_bin
+        start = first - (first + clock.utc_offset - FIRST_MONDAY * clock.dates) % width
         return cls(clock, float(start), float(width), int((last - start) // width) + 1)
 
     @cached_property
@@ -46,8 +47,9 @@ class TimeAxis:
         bins = (times - self.start) // self.width
         return np.where((bins >= 0) & (bins < self.count), bins, self.count).astype(np.int16)
 
-    def counts(self, times: np.ndarray) -> np.ndarray:
-        return np.bincount(self.bins(times), minlength=self.count + 1)[:-1]
+    def counts(self, rows: Rows, entries: np.ndarray) -> np.ndarray:
+        assert rows.time is not None
+        return rows.histogram(self.bins(rows.time[entries]), entries, self.count + 1)[:-1]
 
     def words(self, time: float) -> str:
         """As exactly as the bins are."""

@@ -54,7 +54,7 @@ class Timeline:
         nodes = np.unique([g.node for g in scene.glyphs if g.node is not None]).astype(np.int64)
         split = view.split_time()
         return {
-            "counts": self._counts(self.bins),
+            "counts": self._counts(slice(None)),
             "starts": [axis.words(time) for time in edges[:-1]],
             "ends": [axis.end_words(time) for time in edges[1:]],
             "ticks": axis.ticks(),
@@ -65,12 +65,12 @@ class Timeline:
             "nodes": self._active_bins(nodes, view.graph.node_count),
         }
 
-    def _counts(self, bins: np.ndarray) -> list[int]:
-        return np.bincount(bins, minlength=self.axis.count + 1)[:-1].tolist()
+    def _counts(self, entries: np.ndarray | slice) -> list[int]:
+        return self.rows.histogram(self.bins[entries], entries, self.axis.count + 1)[:-1].tolist()
 
     def _lane(self, view: SummaryView, item: int) -> list[int]:
         if item not in self._lanes:
-            self._lanes[item] = self._counts(self.bins[view.lane_entries(item)])
+            self._lanes[item] = self._counts(view.lane_entries(item))
         return self._lanes[item]
 
     def _active_bins(self, nodes: np.ndarray, node_count: int) -> dict[int, str]:
@@ -93,12 +93,13 @@ class Timeline:
         if not len(within):
             raise UserError("No row lies in that period. Choose a longer one.")
         axis, local = self.axis, self.axis.clock.local
+        latest = float(within.max() + self.rows.bin_reach)
         if not axis.clock.dates:
             return {
                 "since": repr(float(within.min())).removesuffix(".0"),
-                "until": repr(float(within.max())).removesuffix(".0"),
+                "until": repr(latest).removesuffix(".0"),
             }
         start, end = axis.edges[max(first, 0)], axis.edges[min(last + 1, axis.count)]
-        if axis.width >= DAY:
+        if not axis.width % DAY:
             return {"since": str(local(start).date()), "until": str(local(end - DAY).date())}
-        return {"since": str(local(start)), "until": str(local(max(end - 1, within.max())))}
+        return {"since": str(local(start)), "until": str(local(max(end - 1, latest)))}

@@ -74,6 +74,8 @@ class Log:
         opens_pair = np.r_[True, (source[1:] != source[:-1]) | (target[1:] != target[:-1])]
         firsts = np.flatnonzero(opens_pair | np.r_[True, time[1:] != time[:-1]])
         count, time = np.diff(firsts, append=len(time)), time[firsts]
+        if rows.count is not None:
+            count = np.add.reduceat(rows.count[entries], firsts)
         opens_pair = opens_pair[firsts]
         # Events at one instant stay in the order of their pairs, whatever the file's order.
         by_time = members_by_group(instant[order[firsts]], int(instant[-1]) + 1)[1]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.errors import UserError
 from explorer.graph import Graph, Rows
 from explorer.graph.timed import timed_rows
 from explorer.methods.episodes import EpisodeOptions
@@ -13,10 +14,15 @@ from explorer.methods.episodes.log import Log
 from explorer.methods.episodes.overlaps import without_repeats, without_replies
 from explorer.methods.episodes.rhythm import Rhythm
 from explorer.methods.episodes.search import Search
+from explorer.options import option
 from explorer.phrases import counted
 from explorer.progress import Progress, stage
 from explorer.summaries.episodes import EpisodeSummary
 from explorer.summaries.items import Items, Kind
+from explorer.time_phrases import Clock
+
+MOST_ROWS = 2**31 - 1
+"""The search counts them in 32 bits."""
 
 
 def summarize(graph: Graph, options: EpisodeOptions, progress: Progress) -> EpisodeSummary:
@@ -25,8 +31,17 @@ def summarize(graph: Graph, options: EpisodeOptions, progress: Progress) -> Epis
     is_timed = np.isfinite(time)
     entries = np.flatnonzero(is_timed & (rows.source != rows.target))
     notes = []
-    if untimed := len(time) - int(is_timed.sum()):
+    if untimed := rows.number_in(np.flatnonzero(~is_timed)):
         notes.append(f"Left out: {counted(untimed, 'row')} without a time.")
+    if rows.time_bin:
+        notes.append(
+            f"The rows were counted in bins of {Clock.of(rows).length(rows.time_bin)}. An episode "
+            "takes whole bins, and the order of the rows within one is not known."
+        )
+    if len(rows) > MOST_ROWS:
+        raise UserError(
+            f"Episodes takes at most {MOST_ROWS:,} rows. Keep a period, with {option('since')}."
+        )
     if not len(entries) or np.ptp(time[entries]) == 0:
         return EpisodeSummary.of(graph, Items.from_parts([]), [], [], np.zeros((0, 2)), notes)
     log = Log.of(graph, entries)
@@ -42,14 +57,16 @@ def summarize(graph: Graph, options: EpisodeOptions, progress: Progress) -> Epis
     items = Items.from_parts(
         (one.kind, [one.sources, one.targets][: EpisodeSummary.PARTS[one.kind]]) for one in found
     )
-    intervals, bits = [one.intervals for one in found], [one.bits for one in found]
+    intervals = [one.intervals + np.array([0, rows.bin_reach]) for one in found]
+    bits = [one.bits for one in found]
     return EpisodeSummary.of(graph, items, intervals, bits, _kept_knots(rhythm, found), notes)
 
 
 def _as_written(episode: Episode, rows: Rows) -> Episode:
     """An undirected episode, turned the way in which the file writes most of its pairs' rows."""
     sources, targets = episode.sources, episode.targets
-    if len(rows.among(sources, targets)) >= len(rows.among(targets, sources)):
+    there, back = rows.among(sources, targets), rows.among(targets, sources)
+    if rows.number_in(there) >= rows.number_in(back):
         return episode
     kind = Kind.FAN_IN if episode.kind == Kind.FAN_OUT else episode.kind
     return replace(episode, kind=kind, sources=targets, targets=sources)

@@ -75,7 +75,9 @@ def _by_column(graph: Graph, column: str) -> tuple[list[str], np.ndarray, np.nda
     if rows is None:
         raise MissingInputError(f"{option('graphs_by')} needs a graph that was read from a table.")
     if column not in rows.table.column_names:
-        known = listed(rows.table.column_names)
+        if column in rows.file_columns:
+            raise UserError(f"The cells of {quoted(column)} were left in the log's files.")
+        known = listed(rows.headings)
         raise UserError(f"The rows have no column {quoted(column)}. They have: {known}.")
     entries = np.arange(len(rows.source))
     source, target = rows.source, rows.target

@@ -36,7 +36,7 @@ def rows_on_edges(graph: Graph, split: float | None) -> tuple[np.ndarray, np.nda
     else:
         sides = rows.time < split, rows.time >= split
     edge = graph.edge_of(rows.source, rows.target) + 1  # 0 is for loops
-    before, after = (np.bincount(edge[side], minlength=graph.edge_count + 1)[1:] for side in sides)
+    before, after = (rows.histogram(edge[side], side, graph.edge_count + 1)[1:] for side in sides)
     return before, after
 
 

@@ -92,12 +92,12 @@ class EpisodeSummary(Summary):
         is_held, counts = np.zeros(len(time), bool), np.zeros(len(items), np.int64)
         for item in range(len(items)):
             entries = summary.entries(item)
-            is_held[entries], counts[item] = True, len(rows.rows_of(entries))
+            is_held[entries], counts[item] = True, rows.number_in(rows.once_each(entries))
         columns = {"nodes": items.sizes, "rows": counts, "bits": np.array(bits, float)}
         metrics = {
             "episodes": len(items),
             "episode_bits": float(sum(bits)),
-            "rows_held": len(rows.rows_of(np.flatnonzero(is_held))),
+            "rows_held": rows.number_in(rows.once_each(np.flatnonzero(is_held))),
             "rows": len(rows),
         }
         columns["signature"] = np.array(signatures, np.uint8)
@@ -212,7 +212,9 @@ class EpisodeSummary(Summary):
             ).all()
             and (np.diff(owner) >= 0).all()
             and np.bincount(owner, minlength=len(items)).all()
-            and ((first <= starts) & (starts <= ends) & (ends <= last)).all()
+            and (
+                (first <= starts) & (starts <= ends) & (ends <= last + self.graph.rows.bin_reach)
+            ).all()
             and (starts[1:] > ends[:-1])[np.diff(owner) == 0].all()
             and (len(self.rhythm) >= 2 or not len(items))
             and (np.diff(self.rhythm, axis=0) >= 0).all()

@@ -23,8 +23,11 @@ class Timing:
         self._starts, self._entries = members_by_group(owner.astype(np.int32), count + 1)
         length = snapshot_length(last - first, rows.time_kind == "dates")
         start = first - (first + (rows.utc_offset or 0)) % length
+        if rows.time_bin and length % rows.time_bin:  # a snapshot is a whole number of bins
+            start, length = first, np.ceil(length / rows.time_bin) * rows.time_bin
         self._snapshot = np.nan_to_num((time - start) // length).astype(np.int16)
-        totals = np.bincount(self._snapshot[np.isfinite(time)])
+        self._rows, is_timed = rows, np.isfinite(time)
+        totals = rows.histogram(self._snapshot[is_timed], is_timed)
         self._is_live = totals >= QUIET * np.median(totals[totals > 0])
 
     def entries(self, item: int) -> np.ndarray:
@@ -32,5 +35,6 @@ class Timing:
 
     def signature(self, item: int) -> str | None:
         """None if it has no row with a time."""
-        counts = np.bincount(self._snapshot[self.entries(item)], minlength=len(self._is_live))
+        entries = self.entries(item)
+        counts = self._rows.histogram(self._snapshot[entries], entries, len(self._is_live))
         return SIGNATURES[signature_of_counts(counts, self._is_live)] if counts.any() else None

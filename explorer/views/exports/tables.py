@@ -96,8 +96,9 @@ def noted_members(subject: Subject) -> Table:
 
 def written_rows(subject: Subject) -> Table:
     """The selection's rows, as the file writes them."""
-    rows = rows_of(subject.summary.graph)
-    return rows.table_of(subject.summary.entries(subject.chosen_item())).to_pydict()
+    summary = subject.summary
+    rows, entries = rows_of(summary.graph).whole(summary.entries(subject.chosen_item()))
+    return rows.table_of(entries).to_pydict()
 
 
 def typed_rows(subject: Subject) -> Table:
@@ -105,6 +106,7 @@ def typed_rows(subject: Subject) -> Table:
 
 
 def entries_csv(rows: Rows, entries: np.ndarray) -> str:
+    rows, entries = rows.whole(entries)
     return csv_file(rows.table_of(entries).to_pydict())
 
 

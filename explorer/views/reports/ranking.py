@@ -32,9 +32,9 @@ def columns(summary: Summary, scores: Sequence[Column] = ()) -> list[Column]:
         added.append(Column(key, f"Total {name}", help_, "amount"))
     if rows.time is not None:
         unit: Literal["seconds", "steps"] = "seconds" if Clock.of(rows).has_units else "steps"
-        added.append(
-            Column(f"span_{unit}", "Time span", f"From the first to the last of {which}.", unit)
-        )
+        slack = rows.time_bin and f", give or take {Clock.of(rows).length(rows.time_bin)}"
+        help_ = f"From the first to the last of {which}{slack or ''}."
+        added.append(Column(f"span_{unit}", "Time span", help_, unit))
     return own + [column for column in added if column.key not in summary.columns] + [*scores]
 
 

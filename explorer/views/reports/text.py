@@ -71,6 +71,9 @@ def item_text(view: SummaryView, item: int) -> str:
         if times := found.timeline:
             bars = "".join(BARS[-(-8 * count // max(times.counts))] for count in times.counts)
             lines += ["", f"{times.first} {bars} {times.last}", times.caption]
+        if found.rows.file_columns:
+            lines += ["", "For the rows themselves, write them to a file that ends in .rows.csv."]
+            return "\n".join(map(printable, lines))
         page = found.page()
         cells = [page.header, *([cell.text for cell in row] for row in page.rows)]
         left = {place for place, is_number in enumerate(page.is_number) if not is_number}

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.errors import MissingInputError, UserError
 from explorer.graph import Graph, graph_of_pairs
-from explorer.graph.conditions import span_of
+from explorer.graph.conditions import refuse_within_bin, span_of
 from explorer.graph.periods import from_later_file
 from explorer.graph.timed import span_of_rows
 from explorer.methods.vog import VogOptions
@@ -57,12 +57,15 @@ def _split(graph: Graph, text: str | None) -> tuple[str | None, float | None]:
             f"{option('time')}, or add an earlier file with {option('before')}."
         )
     if text is None:
-        times = rows.time[rows.time > span[0]]
-        middle = float(np.quantile(times, 0.5, method="lower"))
-        if rows.time_kind == "dates" and middle - span[0] > 10 * 86400:  # at a midnight
+        is_later = rows.time > span[0]
+        counts = None if rows.count is None else rows.count[is_later]
+        middle = float(np.quantile(rows.time[is_later], 0.5, method="inverted_cdf", weights=counts))
+        has_days = rows.time_kind == "dates" and not 86400 % (rows.time_bin or 1)
+        if has_days and middle - span[0] > 10 * 86400:  # at a midnight
             middle -= (middle + (rows.utc_offset or 0)) % 86400
         text = rows.time_text(middle).removesuffix(" 00:00")
     time = span_of(text, rows)[0]
+    refuse_within_bin(rows, time, text)
     if not span[0] < time <= span[1]:
         raise UserError(
             f"{option('split').capitalize()} leaves one period empty: the rows run from "

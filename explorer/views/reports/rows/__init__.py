@@ -1,6 +1,6 @@
 """What the rows of an item, a node or a link show. Each part is worked out when it is asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,10 @@ class RowEvidence:
         return self.rows.once_each(self.scope.entries)
 
     @cached_property
+    def count(self) -> int:
+        return self.rows.number_in(self.entries)
+
+    @cached_property
     def sentences(self) -> str:
         return "" if self.is_told else sentences.sentences(self.summary.graph, self.scope)
 
@@ -53,16 +57,18 @@ class RowEvidence:
             )
             if source is target and len(source.nodes) == 1:
                 title = f"{source.title} with itself"
-            line = {"": title, "Rows": f"{len(entries):,}"}
+            line = {"": title, "Rows": f"{rows.number_in(entries):,}"}
             if rows.weight is not None:
-                known = (weights := rows.weight[entries])[~np.isnan(weights)]
+                known = entries[~np.isnan(rows.weight[entries])]
+                weights = rows.weight[known]
                 if not rows.states:
                     line[f"Total {name}"] = amount(rows.total(entries)) if len(known) else "–"
                 line[f"Mean {name}" if rows.states else "Mean"] = (
-                    amount(known.mean()) if len(known) else "–"
+                    amount(weights.sum() / rows.number_in(known)) if len(known) else "–"
                 )
                 if meaning.has_signs(self.summary.graph):
-                    line["Negative"] = percent(np.count_nonzero(known < 0) / len(entries))
+                    negative = rows.number_in(known[weights < 0])
+                    line["Negative"] = percent(negative / rows.number_in(entries))
             lines.append(line)
         return [list(lines[0]), *(list(line.values()) for line in lines)] if lines else []
 
@@ -72,7 +78,7 @@ class RowEvidence:
         rows, found = self.rows, other_columns.stands_out(self.summary.graph, self.entries)
         if rows.type is None or len(rows.type_names) < 2 or not len(self.entries):
             return found
-        counts = np.bincount(rows.type[self.scope.entries])
+        counts = rows.histogram(rows.type[self.scope.entries], self.scope.entries)
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         names = [
             f"{counts[at]:,} {shorten(rows.type_names[at], 30) or 'without a type'}"
@@ -85,8 +91,18 @@ class RowEvidence:
     def timeline(self) -> timeline.Timeline | None:
         return None if self.is_told else timeline.timeline(self.rows, self.entries)
 
-    def page(self, start: int = 0, sort: int | None = None, descending: bool = False) -> table.Page:
-        return table.page(self.summary.graph, self.entries, start, sort, descending)
+    def page(
+        self,
+        start: int = 0,
+        sort: int | None = None,
+        descending: bool = False,
+        fetched: Rows | None = None,
+    ) -> table.Page:
+        """Rows that were left in a log's files are paged among those that are `fetched`."""
+        graph, entries = self.summary.graph, self.entries
+        if fetched is not None:
+            graph, entries = replace(graph, rows=fetched), np.arange(len(fetched))
+        return table.page(graph, entries, start, sort, descending)._replace(out_of=self.count)
 
 
 def row_evidence(summary: Summary, selection: str, is_told: bool = False) -> RowEvidence | None:

@@ -23,7 +23,7 @@ MOST_ROWS = 5000
 def stands_out(graph: Graph, entries: np.ndarray) -> list[tuple[str, str]]:
     """(column, what stands out), the clearest first. `entries` has one for each row."""
     rows, usual = rows_of(graph), _usual(graph)
-    if not usual or len(entries) < 3:
+    if not usual or len(entries) < 3 or rows.file_columns:
         return []
     hedges = "about " * (len(entries) > MOST_ROWS), "about " * (len(rows.sample) < len(rows))
     if len(entries) > MOST_ROWS:

@@ -120,7 +120,7 @@ def _split(graph: Graph, selection: str, entries: np.ndarray, first: Side, secon
             Flow(entries[there & ~back], first, second),
             Flow(entries[back & ~there], second, first),
         ]
-        across.sort(key=lambda flow: -len(flow.entries))
+        across.sort(key=lambda flow: -rows.number_in(flow.entries))
     shared = Side("shared nodes", first.nodes[is_among(first.nodes, second.nodes)], " in both")
     rest = entries[~(there | back)]
     in_first = np.logical_and(*_ends_in(rows, rest, first, second))

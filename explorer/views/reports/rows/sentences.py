@@ -20,7 +20,8 @@ PEAK_SHARE = 0.25
 def sentences(graph: Graph, scope: Scope) -> str:
     """Each way across; and the rows within a side, if they are most."""
     across = [flow for flow in scope.flows if flow.source is not flow.target]
-    largest = max(scope.flows, key=lambda flow: len(flow.entries), default=None)
+    size = rows_of(graph).number_in
+    largest = max(scope.flows, key=lambda flow: size(flow.entries), default=None)
     if largest is None:
         return ""
     told = [_sentence(graph, flow, is_reply=place > 0) for place, flow in enumerate(across)]
@@ -32,7 +33,7 @@ def sentences(graph: Graph, scope: Scope) -> str:
 def _sentence(graph: Graph, flow: Flow, is_reply: bool = False) -> str:
     rows = rows_of(graph)
     entries = rows.once_each(flow.entries)
-    what, is_one = _what(rows, entries), len(entries) == 1
+    what, is_one = _what(rows, entries), rows.number_in(entries) == 1
     details = "".join(f", {words}" for words in _details(rows, entries) if words)
     source, target = rows.source[flow.entries], rows.target[flow.entries]
     if flow.source is flow.target:
@@ -77,13 +78,13 @@ def _who(graph: Graph, side: Side, other: Side, *ends: np.ndarray) -> str:
 
 def _what(rows: Rows, entries: np.ndarray) -> str:
     """Such as "384 ratings" or "12 “owns” rows"."""
-    noun = meaning.row_noun(rows, entries)
-    if noun != "row" and rows.weight is not None and len(entries) == 1:
+    noun, count = meaning.row_noun(rows, entries), rows.number_in(entries)
+    if noun != "row" and rows.weight is not None and count == 1:
         return f"1 {noun} of {amount(rows.weight[entries[0]])}"
     if noun == "row" and rows.type is not None and np.ptp(types := rows.type[entries]) == 0:
         name = rows.type_names[types[0]]
         noun = f"“{shorten(name, 30)}” row" if name else noun
-    return counted(len(entries), noun)
+    return counted(count, noun)
 
 
 def _details(rows: Rows, entries: np.ndarray) -> list[str]:
@@ -93,8 +94,8 @@ def _details(rows: Rows, entries: np.ndarray) -> list[str]:
 def _types(rows: Rows, entries: np.ndarray) -> str:
     if rows.type is None:
         return ""
-    counts = np.bincount(rows.type[entries])
-    name, share = rows.type_names[counts.argmax()], counts.max() / len(entries)
+    counts = rows.histogram(rows.type[entries], entries)
+    name, share = rows.type_names[counts.argmax()], counts.max() / counts.sum()
     return f"{percent(share)} of them “{shorten(name, 30)}”" if name and 0.5 < share < 1 else ""
 
 
@@ -102,21 +103,21 @@ def _weights(rows: Rows, entries: np.ndarray) -> str:
     if rows.weight is None or not len(weighed := entries[~np.isnan(rows.weight[entries])]):
         return ""
     is_noun = meaning.row_noun(rows, entries) != "row"
-    some = f"{len(weighed):,} of them " if len(weighed) < len(entries) else ""
+    some = f"{rows.number_in(weighed):,} of them " if len(weighed) < len(entries) else ""
     return some + _usual_weight(rows, weighed, rows.weight[weighed], is_noun)
 
 
 def _usual_weight(rows: Rows, entries: np.ndarray, weights: np.ndarray, is_noun: bool) -> str:
     """`is_noun` says that the rows were called by the column's name already."""
-    name = meaning.weight_name(rows)
-    if len(entries) == 1:
+    name, count = meaning.weight_name(rows), rows.number_in(entries)
+    if count == 1:
         return "" if is_noun else f"with {name} {amount(weights[0])}"
     # A value that most rows have is the middle one.
     middle = np.partition(weights, len(weights) // 2)[len(weights) // 2]
-    share = np.count_nonzero(weights == middle) / len(entries)
+    share = np.count_nonzero(weights == middle) / count if rows.count is None else 0  # of sums
     if meaning.is_averaged(rows):
         usual = f"{'all' if share == 1 else 'mostly'} {amount(middle)}"
-        usual = usual if share > 0.5 else f"{amount(weights.mean())} on average"
+        usual = usual if share > 0.5 else f"{amount(weights.sum() / count)} on average"
         return usual if is_noun else f"with {name} {usual.removeprefix('all ')}"
     net = "net " if weights.min() < 0 < weights.max() else ""
     total = f"with a {net}total {name} of {amount(rows.total(entries))}"
@@ -128,20 +129,23 @@ def _usual_weight(rows: Rows, entries: np.ndarray, weights: np.ndarray, is_noun:
 def _when(rows: Rows, entries: np.ndarray) -> str:
     if rows.time is None:
         return ""
-    times, clock = rows.time[entries], Clock.of(rows)
-    if not len(times := times[~np.isnan(times)]):
+    dated, clock = entries[~np.isnan(rows.time[entries])], Clock.of(rows)
+    if not len(times := rows.time[dated]):
         return ""
-    start, end = times.min(), times.max()
+    start, end = times.min(), times.max() + rows.bin_reach
+    if rows.time_bin and not (clock.has_units and DAY % rows.time_bin == 0):
+        return clock.period(start, end)
     if clock.has_units and end - start >= 2 * DAY:
         days = ((times + clock.utc_offset) / DAY - (start + clock.utc_offset) // DAY).astype(int)
-        counts = np.bincount(days)
+        counts = rows.histogram(days, dated)
         peak = f"on {clock.moment(start + counts.argmax() * DAY)}"
     elif not clock.has_units and end > start:
-        steps, counts = np.unique(times, return_counts=True)
+        steps, step = np.unique(times, return_inverse=True)
+        counts = rows.histogram(step, dated)
         peak = f"at {clock.moment(steps[counts.argmax()])}"
     else:
         return clock.period(start, end)
-    even = len(times) / (len(counts) if clock.has_units else end - start + 1)
-    if counts.max() >= max(5, PEAK_SHARE * len(entries), 2 * even):
-        return f"{percent(counts.max() / len(entries))} of them {peak}"
+    even = counts.sum() / (len(counts) if clock.has_units else end - start + 1)
+    if counts.max() >= max(5, PEAK_SHARE * (count := rows.number_in(entries)), 2 * even):
+        return f"{percent(counts.max() / count)} of them {peak}"
     return clock.period(start, end)

@@ -27,6 +27,8 @@ class Page(NamedTuple):
     sort: int | None
     descending: bool
     length: int = PAGE_ROWS
+    out_of: int = 0
+    """More than `total` if only the first rows were fetched."""
 
 
 def page(

@@ -31,25 +31,23 @@ def timeline(rows: Rows, entries: np.ndarray) -> Timeline | None:
     if not len(times) or not (span := np.ptp(times)):
         return None
     local = times + clock.utc_offset
-    grain = _grain(local, span, clock)
+    grain = rows.time_bin or _grain(local, span, clock)
     width = grain * np.ceil((span + grain) / (MOST_BARS - 1) / grain)
-    origin = local.min() // grain * grain
+    origin = local.min() if rows.time_bin else local.min() // grain * grain
     bars = ((local - origin) / width).astype(np.int64)
-    counts = np.bincount(bars)
-    below = bars[:0] if rows.weight is None else bars[rows.weight[dated] < 0]
+    counts = rows.histogram(bars, dated)
+    below = slice(0) if rows.weight is None else rows.weight[dated] < 0
     unit: Unit = "day" if grain >= DAY else "minute" if grain >= MINUTE else "second"
     starts = origin - clock.utc_offset + width * np.arange(len(counts))
-    caption = (
-        f"up to {counts.max():,} in {_length(clock, width)}" + f" · {clock.zone}" * clock.dates
-    )
-    if undated := len(entries) - len(dated):
+    caption = f"up to {counts.max():,} in {clock.length(width)}" + f" · {clock.zone}" * clock.dates
+    if undated := rows.number_in(entries) - int(counts.sum()):
         caption += f" · {counted(undated, 'row')} without a time"
     return Timeline(
         counts.tolist(),
-        np.bincount(below, minlength=len(counts)).tolist(),
+        rows.histogram(bars[below], dated[below], len(counts)).tolist(),
         [clock.moment(start, unit) for start in starts],
         clock.moment(times.min(), unit),
-        clock.moment(times.max(), unit),
+        clock.moment(times.max() + rows.bin_reach, unit),
         caption,
     )
 
@@ -61,11 +59,3 @@ def _grain(local: np.ndarray, span: float, clock: Clock) -> float:
         if span >= MOST_BARS / 3 * grain or not (some % grain).any():
             return grain
     return 10 ** np.floor(np.log10(span / MOST_BARS))
-
-
-def _length(clock: Clock, width: float) -> str:
-    """Exactly, where `Clock.duration` would round."""
-    for noun, unit in (("day", DAY), ("hour", HOUR), ("minute", MINUTE), ("second", 1)):
-        if clock.has_units and not width % unit:
-            return counted(width / unit, noun)
-    return clock.duration(width)

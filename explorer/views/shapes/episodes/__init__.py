@@ -55,10 +55,11 @@ class View(OverlapView):
         place[nodes] = np.arange(len(nodes))
         entries = self.summary.entries(glyph.item)
         ends = place[rows.source[entries]], place[rows.target[entries]]
-        keys = (ends[0] * len(nodes) + ends[1])[(np.minimum(*ends) >= 0) & (ends[0] != ends[1])]
+        is_drawn = (np.minimum(*ends) >= 0) & (ends[0] != ends[1])
+        keys, pair = np.unique((ends[0] * len(nodes) + ends[1])[is_drawn], return_inverse=True)
         links, has_arrows = [], graph.direction != "undirected"
         style = "step" if len(nodes) <= FEW_NODES else "edge"
-        for key, count in zip(*np.unique(keys, return_counts=True), strict=True):
+        for key, count in zip(keys, rows.histogram(pair, entries[is_drawn]), strict=True):
             source, target = (members[end] for end in divmod(key, len(nodes)))
             ends_named = (" → " if has_arrows else " – ").join((source.label, target.label))
             tooltip = f"{ends_named}\n{counted(count, 'row')}"

@@ -48,7 +48,7 @@ class Story:
 
     @cached_property
     def background(self) -> np.ndarray:
-        return self.time[self.summary.background(self.item)]
+        return self.summary.background(self.item)
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -58,10 +58,9 @@ class Story:
     def elsewhere(self) -> int:
         """The background's rows at other times."""
         starts, ends = self.intervals.T
-        times = self.background[np.isfinite(self.background)]
-        return int(
-            np.count_nonzero(starts.searchsorted(times, "right") == ends.searchsorted(times))
-        )
+        times = self.time[self.background]
+        is_outside = starts.searchsorted(times, "right") == ends.searchsorted(times)
+        return self.rows.number_in(self.background[is_outside & np.isfinite(times)])
 
     def sentence(self) -> str:
         return " ".join(
@@ -88,6 +87,8 @@ class Story:
     def _when(self) -> str:
         clock, (starts, ends) = self.clock, self.intervals.T
         period = clock.period(self.start, self.end) + f" ({clock.zone})" * clock.dates
+        if len(starts) == 1 and clock.time_bin:
+            return f"within {clock.duration(self.end - self.start + 1)}, {period}"
         if len(starts) == 1:
             return (
                 f"in {clock.duration(self.end - self.start)}, {period}"
@@ -108,6 +109,9 @@ class Story:
         )
         if not len(weights):
             return ""
+        if self.rows.count is not None:  # only their sums are known
+            count = self.rows.number_in(self.held[np.isfinite(self.rows.weight[self.held])])
+            return f"The {name} is {amount(weights.sum() / count)} on average."
         if weights.min() == weights.max():
             return f"The {name} is {amount(weights[0])} in each."
         if self.kind in (Kind.RELAY, Kind.LOOP):
@@ -145,9 +149,11 @@ class Story:
         pad = max((self.end - self.start) * (1.5 if len(self.intervals) == 1 else 0.2), 15 * tick)
         ends = max(self.start - pad, first), min(self.end + pad, last)
         axis = TimeAxis.over(self.clock, *ends, PLOT_BINS, tick)
-        own, every = axis.counts(self.time[self.held]), axis.counts(self.background)
+        own, every = axis.counts(self.rows, self.held), axis.counts(self.rows, self.background)
         knots, elapsed = self.summary.rhythm.T
-        inside = np.diff(np.interp(self.intervals + np.array([0, tick]), knots, elapsed)).sum()
+        inside = np.diff(
+            np.interp(self.intervals + np.array([0, tick - self.rows.bin_reach]), knots, elapsed)
+        ).sum()
         expected = (
             np.diff(np.interp(axis.edges, knots, elapsed)) * self.elsewhere / max(1 - inside, 0.01)
         )

@@ -104,9 +104,12 @@ class View(SummaryView):
             return self.attributes
         left = np.bincount(graph.edges[~self.explained].ravel(), minlength=graph.node_count)
         own = {"activity: links per node": graph.degrees.astype(float)}
-        if rows is not None and (rows.time is not None or len(rows.source) > len(graph.links)):
+        if rows is not None and (
+            rows.time is not None or max(len(rows), len(rows.source)) > len(graph.links)
+        ):
             ends = (
-                np.bincount(end, minlength=graph.node_count) for end in (rows.source, rows.target)
+                rows.histogram(end, slice(None), graph.node_count)
+                for end in (rows.source, rows.target)
             )
             own = {"activity: rows per node": np.add(*ends).astype(float)}
         own["% of links unexplained"] = 100 * left / np.where(graph.degrees, graph.degrees, np.nan)
