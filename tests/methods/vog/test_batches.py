@@ -15,12 +15,12 @@ from explorer.summaries.structures import StructureSummary
 from tests.summaries import structure_oracle as oracle
 
 
-def communities(count=400, nodes=6000):
+def communities(count=400, nodes=6000, largest=24):
     """Groups of close numbers that overlap, with hubs and noise."""
     rng = np.random.default_rng(0)
     pairs = [rng.integers(nodes, size=(6000, 2)), rng.integers([5, nodes], size=(3000, 2))]
-    for start in rng.integers(nodes - 30, size=count):
-        size = rng.integers(6, 24)
+    for start in rng.integers(nodes - largest, size=count):
+        size = rng.integers(6, largest)
         pairs.append(start + np.argwhere(rng.random((size, size)) < 0.5))
     return graph_of_pairs(np.vstack(pairs), nodes)
 
@@ -30,8 +30,8 @@ def in_batches(monkeypatch):
     monkeypatch.setattr(sharing, "LEAST_EDGES", 0)
 
 
-def test_batches_give_one_result_on_any_threads_and_nearly_the_same_score(monkeypatch):
-    graph, shared, share = communities(1200, 30_000), [], thorough.parallel_map
+def test_batches_give_one_result_on_any_threads_and_as_good_a_score(monkeypatch):
+    graph, shared, share = communities(300, 12_000, 60), [], thorough.parallel_map
     one_by_one = explorer.summarize(graph).metrics["vog_ratio"]
     monkeypatch.setattr(sharing, "LEAST_EDGES", 0)
     monkeypatch.setattr(thorough, "parallel_map", lambda *a: shared.append(len(share(*a))))
@@ -42,7 +42,7 @@ def test_batches_give_one_result_on_any_threads_and_nearly_the_same_score(monkey
         results.append((oracle.listed(summary.items), summary.metrics))
         assert shared.count(threads) > 10
     assert results[0] == results[1] == results[2]
-    assert summary.metrics["vog_ratio"] == pytest.approx(one_by_one, rel=0.005)
+    assert summary.metrics["vog_ratio"] < 1.003 * one_by_one
 
 
 @pytest.mark.parametrize("room", [None, 4000])
