@@ -8,6 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.columns.pieces import (
+    AnyColumn,
+    as_text,
+    by_piece,
+    chunks_of,
+    coded,
+    is_numeric,
+    is_text,
+)
 from explorer.columns.text import mask, matches
 
 MISSING = (
@@ -40,19 +49,17 @@ def is_number(cell: str) -> bool:
 
 
 def parse_numbers(
-    column: pa.StringArray, decimal: str | None = None, delimiter: str | None = None
+    column: AnyColumn, decimal: str | None = None, delimiter: str | None = None
 ) -> Numbers:
     """One decimal mark holds for the whole column. `delimiter` is None outside delimited text."""
     mark = decimal if delimiter else None
     point_fits = mark == "point" or (mark is None and delimiter != ";")
-    if point_fits or not pc.any(pc.match_substring(column, ".")).as_py():
+    written = filter(is_text, chunks_of(column))
+    if point_fits or not any(pc.any(pc.match_substring(own, ".")).as_py() for own in written):
         with suppress(pa.ArrowInvalid):
-            return _plain(column)
-        with suppress(pa.ArrowInvalid):
-            gaps = pc.is_in(column, pa.array(["", "-", "NA", "N/A", "null", "NULL"]))
-            return _plain(pc.if_else(gaps, None, column))
-    coded = column.fill_null("").dictionary_encode()
-    cells, rows = coded.dictionary, coded.indices.to_numpy()
+            values = by_piece(column, _plain, np.float64)
+            return Numbers(values, np.flatnonzero(np.isinf(values)))
+    cells, (rows,) = coded(column)
     plain = _bare(cells)
     by_point, by_comma = _written_with(plain, ".", ","), _written_with(plain, ",", ".")
     votes = [
@@ -74,9 +81,15 @@ def parse_numbers(
     return Numbers(values[rows], np.flatnonzero(bad[rows]), doubtful)
 
 
-def _plain(column: pa.StringArray) -> Numbers:
-    values = pc.cast(column, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-    return Numbers(values, np.flatnonzero(np.isinf(values)))
+def _plain(piece: pa.Array) -> np.ndarray:
+    """A float32 goes by its text, so that it is 0.1 as in a CSV, and not 0.10000000149."""
+    if not is_numeric(piece.type) or piece.type == pa.float32():
+        piece = piece if is_text(piece) else as_text(piece)
+        with suppress(pa.ArrowInvalid):
+            return piece.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        gaps = pc.is_in(piece, pa.array(["", "-", "NA", "N/A", "null", "NULL"]))
+        piece = pc.if_else(gaps, None, piece)
+    return piece.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
 def _bare(cells: pa.StringArray) -> pa.StringArray:

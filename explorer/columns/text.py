@@ -1,18 +1,48 @@
-"""Small steps on Arrow columns of text."""
+"""Small steps on Arrow columns of text, and on those that stand for text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from explorer.columns.pieces import CODED_TEXT, AnyColumn, as_text, by_piece, is_text, select
 
 
 def mask(truths: pa.BooleanArray) -> np.ndarray:
     return truths.fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def filled(column: pa.StringArray) -> np.ndarray:
-    return mask(pc.greater(pc.binary_length(column), 0))
+def filled(column: AnyColumn) -> np.ndarray:
+    def of_piece(piece: pa.Array) -> np.ndarray | bool:
+        if is_text(piece):
+            return mask(pc.greater(pc.binary_length(piece), 0))
+        if piece.type == CODED_TEXT:
+            return mask(pc.greater(pc.binary_length(piece.dictionary), 0).take(piece.indices))
+        return mask(piece.is_valid()) if piece.null_count else True
+
+    return by_piece(column, of_piece, bool)
+
+
+def text_meets(
+    column: AnyColumn, test: Callable[[pa.StringArray], np.ndarray], otherwise: bool
+) -> np.ndarray:
+    """A mask from a test of the pieces of text. Packed integers have the answer `otherwise`."""
+    return by_piece(column, lambda piece: test(piece) if is_text(piece) else otherwise, bool)
+
+
+def is_one_of(column: AnyColumn, wanted: pa.StringArray) -> np.ndarray:
+    numbers = wanted.filter(matches(wanted, r"^(0|-?[1-9]\d*)?$"))
+    are_short = not matches(numbers, r"\d{19}").any()
+    if are_short:
+        numbers = pc.if_else(filled(numbers), numbers, None).cast(pa.int64())
+
+    def of_piece(piece: pa.Array) -> np.ndarray:
+        if are_short and pa.types.is_signed_integer(piece.type):
+            return mask(pc.is_in(piece.cast(pa.int64()), numbers))
+        return mask(pc.is_in(as_text(piece), wanted))
+
+    return by_piece(column, of_piece, bool)
 
 
 def matches(column: pa.StringArray, pattern: str) -> np.ndarray:
@@ -31,8 +61,12 @@ def texts(values: Sequence[str | None] | np.ndarray) -> pa.StringArray:
     return pa.array(values, pa.string())
 
 
-def spread(column: pa.StringArray, count: int = 200) -> list[str]:
+def evenly(column: AnyColumn, most: int) -> pa.StringArray:
+    """Of up to so many cells from all over the column, those that are not empty."""
+    cells = as_text(select(column, np.arange(0, len(column), len(column) // most + 1)))
+    return cells.filter(filled(cells))
+
+
+def spread(column: AnyColumn, count: int = 200) -> list[str]:
     """Some cells that are not empty, from all over the column."""
-    cells = column.take(np.arange(0, len(column), len(column) // (5 * count) + 1))
-    cells = cells.filter(filled(cells)) if filled(cells).any() else column.filter(filled(column))
-    return cells.take(np.arange(0, len(cells), len(cells) // count + 1)).to_pylist()
+    return evenly(evenly(column, 5 * count) or select(column, filled(column)), count).to_pylist()

@@ -9,7 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.blocks import fill, in_order
 from explorer.columns.numbers import MISSING, is_number, parse_numbers
+from explorer.columns.pieces import AnyColumn, as_text, coded, pieces, rewritten
 from explorer.columns.text import matches, spread
 
 _MONTH = (
@@ -59,7 +61,7 @@ def is_date(cell: str) -> bool:
 
 
 def parse_times(
-    column: pa.StringArray,
+    column: AnyColumn,
     order: str | None = None,
     decimal: str | None = None,
     delimiter: str | None = None,
@@ -70,11 +72,7 @@ def parse_times(
     if 2 * sum(is_number(cell) and not is_date(cell) for cell in cells) <= len(cells):
         return parse_dates(column, order)
     if sum(bool(_COMPACT.fullmatch(cell)) for cell in cells) >= 0.95 * len(cells):
-        digits = pc.if_else(pc.ascii_is_decimal(column), column, None)
-        digits = pc.utf8_rpad(digits, 14, "0")
-        for at, mark in [(12, ":"), (10, ":"), (8, "T")]:
-            digits = pc.utf8_replace_slice(digits, at, at, mark)
-        return parse_dates(pc.coalesce(digits, column))
+        return parse_dates(rewritten(column, _with_clock_marks))
     numbers = parse_numbers(column, decimal, delimiter)
     values = numbers.values
     values[numbers.bad] = np.nan
@@ -89,25 +87,35 @@ def parse_times(
     return Times(values, "dates", np.union1d(numbers.bad, impossible))
 
 
-def parse_dates(column: pa.StringArray, order: str | None = None) -> Times:
+def _with_clock_marks(cells: pa.StringArray) -> pa.StringArray:
+    digits = pc.utf8_rpad(pc.if_else(pc.ascii_is_decimal(cells), cells, None), 14, "0")
+    for at, mark in [(12, ":"), (10, ":"), (8, "T")]:
+        digits = pc.utf8_replace_slice(digits, at, at, mark)
+    return pc.coalesce(digits, cells)
+
+
+def parse_dates(column: AnyColumn, order: str | None = None) -> Times:
     """A date without a zone counts as UTC. Times of day alone are steps: seconds since midnight."""
     if any(re.search(r"/\d{4}:\d\d:", cell) for cell in spread(column)):  # a web server's log
-        column = pc.replace_substring(column, ":", " ", max_replacements=1)
-    hours, seconds = _whole_hours(column)
-    coded = hours.dictionary_encode()
-    cells, rows = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+        column = rewritten(
+            column, lambda own: pc.replace_substring(own, ":", " ", max_replacements=1)
+        )
+    hours, rests = zip(*in_order(_whole_hours, pieces(column)), strict=True)
+    written, (rows,) = coded(pa.chunked_array(hours))
+    cells, seconds = written.to_pylist(), np.concatenate(rests)
+    del hours, rests
     order, doubtful = _date_order(cells, order)
     moments = [_moment(cell, order) for cell in cells]
     values = np.array([np.nan if m is None else _timestamp(m) for m in moments])
     values[(values < _FIRST) | (values > _LAST)] = np.nan
-    bad = np.isnan(values) & ~matches(coded.dictionary, MISSING)
+    bad = np.isnan(values) & ~matches(written, MISSING)
     zones = Counter(m.utcoffset() for m in moments if m is not None)
     zone = max(zones, key=lambda offset: zones[offset], default=None)
     only_clock = all(re.match(_CLOCK, cell) for cell, m in zip(cells, moments, strict=True) if m)
     if only_clock:
         values %= 86400
     return Times(
-        values[rows] + seconds,
+        fill(seconds, lambda block: values[rows[block]] + seconds[block]),
         "steps" if only_clock else "dates",
         np.flatnonzero(bad[rows]),
         None if zone is None or only_clock else int(zone.total_seconds()),
@@ -117,16 +125,42 @@ def parse_dates(column: pa.StringArray, order: str | None = None) -> Times:
     )
 
 
-def _whole_hours(column: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
+def _whole_hours(piece: pa.Array) -> tuple[pa.DictionaryArray, np.ndarray]:
     """Each cell with the minutes and seconds of its clock set to zero, and those as seconds. In
     any notation, that leaves few enough distinct cells to read them one by one."""
+    if pa.types.is_timestamp(piece.type):
+        hours, seconds = _split_timestamps(piece)
+    elif pa.types.is_date(piece.type):
+        hours, seconds = piece, np.zeros(len(piece))
+    else:
+        hours, seconds = _split_text(as_text(piece))
+    own = hours.dictionary_encode(null_encoding="encode")
+    return pa.DictionaryArray.from_arrays(own.indices, as_text(own.dictionary)), seconds
+
+
+def _split_timestamps(stamps: pa.TimestampArray) -> tuple[pa.TimestampArray, np.ndarray]:
+    """The fraction is added digit by digit, which rounds as `_split_text` does."""
+    places = 3 * ["s", "ms", "us", "ns"].index(stamps.type.unit)
+    local = pc.local_timestamp(stamps) if stamps.type.tz else stamps
+    ticks = local.cast(pa.int64()).fill_null(0).to_numpy() % (3600 * 10**places)
+    whole, fraction = np.divmod(ticks, 10**places)
+    seconds = whole.astype(np.float64)
+    for place in range(1, places + 1):
+        if fraction.any():
+            digit, fraction = np.divmod(fraction, 10 ** (places - place))
+            seconds += digit / 10.0**place
+    return pc.subtract(stamps.cast(pa.int64()), ticks).cast(stamps.type), seconds
+
+
+def _split_text(column: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
     colon = pc.find_substring(column, ":").to_numpy()
     seconds, live = np.zeros(len(column)), colon > 0
     if not live.any():
         return column, seconds
     _, offsets, content = column.buffers()
     bounds = np.frombuffer(offsets, np.int32)[column.offset :][: len(column) + 1]
-    text = np.concatenate([np.frombuffer(content, np.uint8), np.zeros(20, np.uint8)])
+    own = np.frombuffer(content, np.uint8)[bounds[0] : bounds[-1]]
+    text, bounds = np.concatenate([own, np.zeros(20, np.uint8)]), bounds - bounds[0]
     at, end, zero = bounds[:-1] + colon.astype(np.int64), bounds[1:], np.uint8(ord("0"))
     live &= (colon < 3) | (text[at - 3] != ord("+"))  # or the colon is that of a zone
 
@@ -146,8 +180,7 @@ def _whole_hours(column: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
     for place in range(1, 10):
         if live.any():
             seconds += take_digit(10) / 10.0**place
-    buffers = [None, offsets, pa.py_buffer(text)]
-    return pa.Array.from_buffers(pa.string(), len(column), buffers, offset=column.offset), seconds
+    return pa.StringArray.from_buffers(len(column), *map(pa.py_buffer, (bounds, text))), seconds
 
 
 def _date_order(cells: list[str], given: str | None) -> tuple[str | None, int | None]:

@@ -10,7 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.blocks import looked_up
 from explorer.columns.numbers import is_number
+from explorer.columns.pieces import coded
 from explorer.columns.text import filled, mask, texts
 from explorer.columns.times import is_date, parse_times
 from explorer.errors import UserError
@@ -153,7 +155,7 @@ def _row_condition(rows: Rows, condition: str) -> tuple[RowCondition, Any]:
             f"The cells of {quoted(name)} were left in the log's files. To choose rows by them, "
             f"give {option('rows_where')} when the log is read."
         )
-    cells, ordered = rows.text(name), comparison not in ("equal", "not_equal")
+    cells, ordered = rows.table[name], comparison not in ("equal", "not_equal")
     ends = [rows.columns["source"], rows.columns["target"], *rows.columns["target"].split(",")]
     is_code = name in ends or re.fullmatch(r"0\d+|\d{16,}|.*\..*\..*", value)
     if ordered or (is_number(value) and not is_code):
@@ -173,9 +175,9 @@ def _entries_meeting(rows: Rows, text: str) -> np.ndarray:
     if kind == "number":
         meets = condition.holds(cells)
     else:
-        meets = _compare_text(
-            pc.if_else(filled(cells), cells, None), comparison, value, name, "row"
-        )
+        cells, (codes,) = coded(cells)
+        cells = pc.if_else(filled(cells), cells, None)
+        meets = looked_up(_compare_text(cells, comparison, value, name, "row"), codes)
     return meets if rows.row is None else meets[rows.row]
 
 

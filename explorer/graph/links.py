@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from explorer.graph.keys import pair_keys, unordered_keys
+from explorer.blocks import concatenated, fill, in_order, looked_up, sort, sorting_order, whole_runs
+from explorer.graph.keys import is_first, pair_keys, split_keys, unordered_keys
 
 Direction = Literal["directed", "undirected", "unstated"]
 """What the file says. A plain edge list says nothing, and its links stay as they were written."""
@@ -35,39 +36,54 @@ class Links:
 
 def distinct(links: Links, node_count: int, direction: Direction, heaviest: bool = False) -> Links:
     """Sorted and without loops. Repeats add their weights, or else the heaviest of them counts."""
-    if (loops := links.source == links.target).any():
-        links = links.take(~loops)
     keys_of = unordered_keys if direction == "undirected" else pair_keys
-    keys = keys_of(links.source, links.target, node_count)
-    type_names = tuple(sorted(links.type_names))
-    if links.type is not None:
-        keys = keys * len(type_names) + np.argsort(np.argsort(links.type_names))[links.type]
-    weight = None
+    type_names, type_rank = (
+        tuple(sorted(links.type_names)),
+        np.argsort(np.argsort(links.type_names)),
+    )
+
+    def own_keys(at: slice) -> np.ndarray:
+        keys = keys_of(links.source[at], links.target[at], node_count)
+        return keys if links.type is None else keys * len(type_names) + type_rank[links.type[at]]
+
+    keys = fill(np.empty(len(links), np.int64), own_keys)
     if links.weight is None:
-        keys.sort()
+        sort(keys)
     else:
-        order = np.argsort(keys)
-        keys, weight = keys[order], links.weight[order].astype(np.float64, copy=False)
-    first, type_ = np.ones(len(keys), bool), None
-    np.not_equal(keys[1:], keys[:-1], out=first[1:])
-    if not first.all():
-        if weight is not None and heaviest:
-            weight = np.maximum.reduceat(weight, np.flatnonzero(first))
-        elif weight is not None:
-            weight = _sums(weight, keys, first)
-        keys = keys[first]
-    if links.type is not None:
-        keys, codes = np.divmod(keys, max(len(type_names), 1))
-        type_ = codes.astype(np.int32)
-    source, target = (half.astype(np.int32) for half in np.divmod(keys, max(node_count, 1)))
-    return Links(source, target, weight, type_, type_names)
+        keys = looked_up(keys, order := sorting_order(keys))
+
+    def merged(at: slice) -> list[np.ndarray]:
+        first, values = is_first(keys[at]), []
+        pairs = keys[at][first]
+        if links.weight is not None:
+            values.append(_merged_weights(links.weight[order[at]], first, heaviest))
+        if links.type is not None:
+            pairs, type_ = split_keys(pairs, len(type_names))
+            values.append(type_)
+        source, target = split_keys(pairs, node_count)
+        is_link = slice(None) if (source != target).all() else source != target
+        return [own[is_link] for own in (source, target, *values)]
+
+    kinds = {"source": np.int32, "target": np.int32, "weight": np.float64, "type": np.int32}
+    arrays: dict[str, Any] = {
+        name: np.empty(len(keys), kind)
+        for name, kind in kinds.items()
+        if getattr(links, name) is not None
+    }
+    concatenated(in_order(merged, whole_runs(keys)), *arrays.values())
+    return Links(**arrays, type_names=type_names)
 
 
-def _sums(weight: np.ndarray, keys: np.ndarray, first: np.ndarray) -> np.ndarray:
-    """Each run's sum, taken from small to large so that row order cannot change its rounding."""
-    repeated = np.flatnonzero(~(first & np.append(first[1:], True)))
-    weight[repeated] = weight[repeated[np.lexsort((weight[repeated], keys[repeated]))]]
-    return np.add.reduceat(weight, np.flatnonzero(first))
+def _merged_weights(weight: np.ndarray, first: np.ndarray, heaviest: bool) -> np.ndarray:
+    """One for each run. Sums go from small to large, so that row order cannot change a rounding."""
+    weight = weight.astype(np.float64, copy=False)
+    if first.all():
+        return weight
+    if heaviest:
+        return np.maximum.reduceat(weight, np.flatnonzero(first))
+    by_size = np.argsort(weight)
+    ranks = np.sort(np.cumsum(first)[by_size] << 32 | np.arange(len(weight))).astype(np.int32)
+    return np.add.reduceat(weight[by_size[ranks]], np.flatnonzero(first))
 
 
 def with_reversed(links: Links, chosen: np.ndarray) -> Links:
@@ -89,8 +105,8 @@ def latest(links: Links, time: np.ndarray, node_count: int) -> np.ndarray:
 
 def is_mirrored(links: Links, node_count: int) -> bool:
     """Whether each link is also given the other way round, with the same weight."""
-    leaving, arriving = (np.bincount(e, minlength=node_count) for e in (links.source, links.target))
-    if not np.array_equal(leaving, arriving):
+    ends = links.source, links.target
+    if ends[0].sum() != ends[1].sum() or not np.array_equal(*(sort(e.copy()) for e in ends)):
         return False
     there = distinct(links, node_count, "directed")
     back = distinct(

@@ -13,9 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
+from explorer.blocks import fill, looked_up, sort
 from explorer.errors import UserError
+from explorer.graph.adjacency import edge_starts, edges_between, listed_edges, undirected_rows
 from explorer.graph.interchange import Network, as_integers, beside, link_columns
-from explorer.graph.keys import id_order, pair_keys, unordered_keys
+from explorer.graph.keys import id_order, pair_keys
 from explorer.graph.links import Direction, Links, distinct
 from explorer.graph.rows import Rows
 
@@ -92,16 +94,16 @@ class Graph:
     @cached_property
     def edges(self) -> np.ndarray:
         """Each undirected pair once, as sorted rows (u, v), u < v. Per-edge arrays follow it."""
-        rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)
-        upper = rows < self.indices
-        return np.column_stack([rows[upper], self.indices[upper]])
+        return listed_edges(self.indptr, self.indices, self._edge_starts)
+
+    @cached_property
+    def _edge_starts(self) -> np.ndarray:
+        return edge_starts(self.indptr, self.indices)
 
     @cached_property
     def edge_of_link(self) -> np.ndarray:
         """The row of `edges` that each link lies on."""
-        source, target, n = self.links.source, self.links.target, self.node_count
-        keys = unordered_keys(source, target, n)
-        return np.searchsorted(pair_keys(self.edges[:, 0], self.edges[:, 1], n), keys)
+        return self.edge_of(self.links.source, self.links.target)
 
     @cached_property
     def edge_weights(self) -> np.ndarray | None:
@@ -125,14 +127,17 @@ class Graph:
         rows = self.rows
         if rows is None or rows.time is None:
             return self.untimed_sha256
-        mixed = pair_keys(rows.source, rows.target, self.node_count).view(np.uint64)
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
-        mixed += np.nan_to_num(rows.time, nan=np.inf).view(np.uint64)
-        if rows.count is not None:
-            mixed += (rows.count - 1).view(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
-        mixed.sort()
+        time = rows.time
+
+        def mixed(at: slice) -> np.ndarray:
+            keys = pair_keys(rows.source[at], rows.target[at], self.node_count).view(np.uint64)
+            keys *= np.uint64(0x9E3779B97F4A7C15)
+            if rows.count is not None:
+                keys += (rows.count[at] - 1).view(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
+            return keys + np.nan_to_num(time[at], nan=np.inf).view(np.uint64)
+
         digest = hashlib.sha256(self.untimed_sha256.encode())
-        digest.update(mixed.data)
+        digest.update(sort(fill(np.empty(len(time), np.uint64), mixed)).data)
         return digest.hexdigest()
 
     @cached_property
@@ -226,11 +231,7 @@ class Graph:
 
     def edge_of(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
         """The row of `edges` between each two nodes, or -1."""
-        if not len(source):
-            return np.zeros(0, np.int32)
-        numbers = np.arange(1, self.edge_count + 1, dtype=np.int32)
-        upper = sp.csr_array((numbers, self.edges.T), shape=(self.node_count,) * 2)
-        return upper[np.minimum(source, target), np.maximum(source, target)] - 1
+        return edges_between(self.indptr, self.indices, self._edge_starts, source, target)
 
     def part(
         self,
@@ -243,26 +244,29 @@ class Graph:
 
         `entries` is a mask over the arrays of `rows`. Weights are those of the rows that stay.
         """
-        every = np.arange(self.node_count)
-        kept = every if nodes is None else np.unique(every[nodes])
+        is_kept = np.zeros(self.node_count, bool)
+        is_kept[slice(None) if nodes is None else nodes] = True
+        kept = np.flatnonzero(is_kept)
         renumber = np.full(self.node_count, -1, np.int32)
         renumber[kept] = np.arange(len(kept))
         whole = self.links if self.rows is None else self.rows
-        source, target = renumber[whole.source], renumber[whole.target]
-        chosen = (source >= 0) & (target >= 0)
+        if self.rows is not None and np.shares_memory(whole.source[:1], self.links.source[:1]):
+            whole = replace(self.rows, table=pa.table({}))  # the part's rows are bare pairs too
+        chosen = looked_up(is_kept, whole.source) & looked_up(is_kept, whole.target)
         if entries is not None:
             chosen &= entries
         if edges is not None:
             on_edge = np.zeros(self.edge_count + 1, bool)  # the last is for loops
             on_edge[:-1][edges] = True
-            chosen &= on_edge[self.edge_of(whole.source, whole.target)]
+            chosen &= looked_up(on_edge, self.edge_of(whole.source, whole.target))
         graph = build_graph(
             self.name,
             self.ids.take(kept),
-            replace(whole, source=source, target=target).take(chosen),
+            _renumbered(whole.take(chosen), renumber, in_place=True),
             self.direction,
             None if self.labels is None else self.labels.take(kept),
             {title: column.take(kept) for title, column in self.attributes.items()},
+            in_place=True,
         )
         actions = None if self.actions is None else self.actions.renumbered(renumber)
         steps, is_text = (*self.narrowing, step), pa.types.is_string(self.typed_ids.type)
@@ -277,21 +281,24 @@ def build_graph(
     labels: pa.StringArray | None = None,
     attributes: dict[str, pa.Array] | None = None,
     actions: ActionLog | None = None,
+    in_place: bool = False,
 ) -> Graph:
     """A graph from distinct ids, and links or rows that index them. Loops go; repeats add their
     weights. Rows whose table has no columns are given those of their ends, weights and types.
 
     Nodes are renumbered in id order, so that the order of a file's rows changes no result.
+    With `in_place`, the arrays of sources and targets are overwritten, which saves a copy of them.
     """
     order, n, rows = id_order(ids), len(ids), None
-    ids, renumber = ids.take(order), np.empty(n, np.int32)
-    renumber[order] = np.arange(n)
-    links = replace(links, source=renumber[links.source], target=renumber[links.target])
+    renumber = np.empty(n, np.int32)
+    renumber[order] = np.arange(n, dtype=np.int32)
+    ids = ids if (order[1:] > order[:-1]).all() else ids.take(order)
+    links = _renumbered(links, renumber, in_place)
     if isinstance(links, Rows):
         rows, links = links.with_links(ids, direction)
     else:
         links = distinct(links, n, direction)
-    indptr, indices = _undirected_rows(links, n)
+    indptr, indices = undirected_rows(links, n)
     return Graph(
         name,
         ids,
@@ -323,8 +330,10 @@ def _content(column: pa.Array) -> list[bytes]:
     return [missing, pc.binary_length(values).to_numpy().tobytes(), joined.as_buffer()]
 
 
-def _undirected_rows(links: Links, node_count: int) -> tuple[np.ndarray, np.ndarray]:
-    present = np.ones(len(links), bool)
-    arcs = sp.csr_array((present, (links.source, links.target)), shape=(node_count, node_count))
-    both_ways = arcs + arcs.T.tocsr()
-    return both_ways.indptr.astype(np.int64), both_ways.indices.astype(np.int32, copy=False)
+def _renumbered(links: Links | Rows, number: np.ndarray, in_place: bool) -> Links | Rows:
+    ends = [links.source, links.target]
+    in_place = in_place and all(end.dtype == np.int32 for end in ends)
+    if in_place and np.array_equal(number, np.arange(len(number), dtype=np.int32)):
+        return links
+    source, target = (looked_up(number, end, end if in_place else None) for end in ends)
+    return replace(links, source=source, target=target)

@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.graph.adjacency import component_numbers
 from explorer.graph.conditions import nodes_where, rows_where, rows_within
 from explorer.options import option
 
@@ -100,7 +101,4 @@ def _keep(
 
 def components(graph: Graph) -> np.ndarray:
     """The number of each node's connected component."""
-    from scipy.sparse.csgraph import connected_components
-
-    # The matrix is symmetric, so its strong components are the same, and need no transpose.
-    return connected_components(graph.adjacency, connection="strong")[1]
+    return component_numbers(graph.indptr, graph.indices)

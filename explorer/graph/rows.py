@@ -11,11 +11,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from explorer.blocks import fill, for_each, in_order, sort, whole_runs
 from explorer.columns.numbers import Numbers, parse_numbers
+from explorer.columns.pieces import AnyColumn, as_text, select, text_at
 from explorer.columns.text import matches, texts
 from explorer.errors import UserError
 from explorer.graph.interchange import as_integers
-from explorer.graph.keys import pair_keys
+from explorer.graph.keys import is_first, pair_keys, split_keys
 from explorer.graph.links import Direction, Links, distinct, latest, with_reversed
 
 _PER_ENTRY = ("source", "target", "weight", "type", "time", "both_ways", "count")
@@ -47,7 +49,8 @@ class Rows:
     """
 
     table: pa.Table
-    """The file's columns, as text, with "" for an empty cell. A column may be dictionary-coded."""
+    """The file's columns: text, with "" for an empty cell, or else numbers, times or coded text,
+    with null. `table_of` and `text` give any of them as text."""
     source: np.ndarray
     """int32 node numbers of the graph, like `target`."""
     target: np.ndarray
@@ -178,8 +181,8 @@ class Rows:
     def table_of(self, entries: np.ndarray, columns: list[str] | None = None) -> pa.Table:
         """The rows of these entries, each once, as plain text."""
         table = self.table if columns is None else self.table.select(columns)
-        taken = table.take(self.rows_of(np.asarray(entries, np.int64)))
-        return taken.cast(pa.schema([(name, pa.string()) for name in taken.column_names]))
+        rows = self.rows_of(np.asarray(entries, np.int64))
+        return pa.table([text_at(column, rows) for column in table.columns], table.column_names)
 
     def typed_table_of(self, entries: np.ndarray, integers: Collection[str] = ()) -> pa.Table:
         """As `table_of`, but a column of numbers holds numbers, and null for an empty cell."""
@@ -228,9 +231,9 @@ class Rows:
 
     def text(self, name: str) -> pa.StringArray:
         """A column, with a cell for each row."""
-        return self.table[name].cast(pa.string()).combine_chunks()
+        return as_text(self.table[name])
 
-    def numbers(self, cells: pa.StringArray) -> Numbers:
+    def numbers(self, cells: AnyColumn) -> Numbers:
         """Cells of the table as numbers, read the way in which the file writes them."""
         return parse_numbers(cells, self.decimal, self.delimiter)
 
@@ -243,14 +246,15 @@ class Rows:
 
     def take(self, entries: np.ndarray) -> Rows:
         """Only these entries (a mask, or ascending indices) and their rows."""
-        entries = np.flatnonzero(entries) if entries.dtype == bool else entries
         arrays = {n: a[entries] for n in _PER_ENTRY if (a := getattr(self, n)) is not None}
         if self.row is not None:
-            entries, arrays["row"] = np.unique(self.row[entries], return_inverse=True)
-        return replace(self, table=self.table.take(entries), **arrays)
+            first = is_first(row := self.row[entries])
+            entries, arrays["row"] = row[first], np.cumsum(first) - 1
+        columns = [select(column, entries) for column in self.table.columns]
+        return replace(self, table=pa.table(columns, self.table.column_names), **arrays)
 
     def with_links(self, ids: pa.StringArray, direction: Direction) -> tuple[Rows, Links]:
-        """The rows as a graph keeps them, and their distinct links."""
+        """The rows as a graph keeps them, and their distinct links. It may reorder the ends."""
         if self.table.num_columns:
             return self, self._links(len(ids), direction)
         bare = all(getattr(self, name) is None for name in _PER_ENTRY[2:])
@@ -267,9 +271,7 @@ class Rows:
             for role, end in [("source", self.source), ("target", self.target)]
         }
         if self.weight is not None:
-            cells["weight"] = (
-                pa.array(self.weight, from_pandas=True).cast(pa.string()).fill_null("")
-            )
+            cells["weight"] = pa.array(self.weight, from_pandas=True)
         if self.type is not None:
             cells["type"] = pa.DictionaryArray.from_arrays(self.type, texts(self.type_names))
         columns = {role: self.columns.get(role, role) for role in cells}
@@ -296,18 +298,24 @@ class Rows:
     def _sharing_links(self, node_count: int) -> tuple[Rows, Links]:
         """Bare pairs, reordered so that the distinct links come first. The links are then a view
         of the rows' arrays, and the rows take no memory of their own."""
-        keys = pair_keys(self.source, self.target, node_count)
-        keys.sort()
-        is_link = np.ones(len(keys), bool)
-        np.not_equal(keys[1:], keys[:-1], out=is_link[1:])
-        loops = self.source[self.source == self.target]
-        is_link[np.searchsorted(keys, pair_keys(loops, loops, node_count))] = False
-        count = int(is_link.sum())
-        if count < len(keys):
-            keys[:count], keys[count:] = keys[is_link], keys[~is_link]
-        source, target = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-        np.divmod(keys, max(node_count, 1), out=(source, target), casting="unsafe")
-        return replace(self, source=source, target=target), Links(source[:count], target[:count])
+        source, target = self.source, self.target
+        keys = np.empty(len(source), np.int64)
+        sort(fill(keys, lambda at: pair_keys(source[at], target[at], node_count)))
+
+        def is_link(at: slice) -> np.ndarray:
+            return is_first(keys[at]) & np.not_equal(*split_keys(keys[at], node_count))
+
+        def write(task: tuple[slice, int]) -> None:
+            at, links_before = task
+            chosen, rest = is_link(at), count + at.start - links_before
+            for start, own in [(links_before, keys[at][chosen]), (rest, keys[at][~chosen])]:
+                place = slice(start, start + len(own))
+                source[place], target[place] = split_keys(own, node_count)
+
+        runs = whole_runs(keys)
+        *starts, count = np.cumsum([0, *map(np.count_nonzero, in_order(is_link, runs))]).tolist()
+        for_each(write, zip(runs, starts, strict=True))
+        return self, Links(source[:count], target[:count])
 
 
 def is_among(ends: np.ndarray, nodes: np.ndarray) -> np.ndarray:

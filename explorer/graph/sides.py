@@ -3,6 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from explorer.blocks import in_order
+from explorer.graph.adjacency import row_blocks
 from explorer.graph.model import Graph
 
 
@@ -20,6 +22,15 @@ def sides_of(graph: Graph) -> np.ndarray:
         side, count = np.array(encoded.indices, np.int32), len(encoded.dictionary)
         # A column of names has no edge within a value either.
         may_be = count == 2 or (title == "mode" and count <= max(graph.node_count // 2, 8))
-        if may_be and (np.repeat(side, graph.degrees) != side[graph.indices]).all():
+        if may_be and _divides(graph, side):
             return side
     return np.zeros(graph.node_count, np.int32)
+
+
+def _divides(graph: Graph, side: np.ndarray) -> bool:
+    def all_cross(block: tuple[slice, slice]) -> bool:
+        nodes, entries = block
+        own = np.repeat(side[nodes], graph.degrees[nodes])
+        return bool((own != side.take(graph.indices[entries])).all())
+
+    return all(in_order(all_cross, row_blocks(graph.indptr)))

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from explorer.columns import formulas
 from explorer.options import option
 from explorer.readers.context import ReadContext
 from explorer.readers.formats.metis_lgl import is_lgl, read_metis
 from explorer.readers.parsed import ParsedGraph
-from explorer.readers.sources.files import EDGE_NAMES, Content, as_utf8, open_file
+from explorer.readers.sources.files import EDGE_NAMES, Content, open_file
 from explorer.readers.sources.sheets import read_parquet, read_workbook
+from explorer.readers.sources.text import Text
 from explorer.readers.tables.delimited import read_delimited
 from explorer.readers.tables.grid import Grid
 from explorer.readers.tables.layouts import read_grid
@@ -66,17 +66,17 @@ def read_file(path: Path, context: ReadContext) -> ParsedGraph:
         parsed = read_grid(read_binary_table(content, context), context)
         where = "a workbook" if content.kind == "workbook" else "Parquet"
         return replace(parsed, format=f"{parsed.format} in {where}")
-    name, text = content.name, as_utf8(content.data, context)
+    name, text = content.name, Text.of(content.data, context)
     del content  # a large file should not be in memory twice
-    format = text_format(name, text, context)
+    format = text_format(name, text.opening, context)
     context.progress(0.1, "Reading the edges")
     if format not in (None, "metis", *TABLES) and (
-        found := _read_structured(format, text, context)
+        found := _read_structured(format, text.whole(), context)
     ):
         return found
     if format in (None, "metis") and (found := read_metis(text, context)):
         return found
-    if format == "metis" or (format is None and _is_metis_by_name(name, text)):
+    if format == "metis" or (format is None and _is_metis_by_name(name, text.opening)):
         raise context.error(
             "as METIS, its lines do not bear out the counts of nodes and edges in the first. "
             f"If it is not cut short, set {option('format')} to what it is."
@@ -98,40 +98,29 @@ def read_side_table(path: Path, context: ReadContext, wanted: str) -> Grid:
     content = open_file(path, context, wanted)
     if content.kind != "text":
         return read_binary_table(content, context, wanted)
-    text = as_utf8(content.data, context)
-    if text_format(content.name, text, context) not in (None, *TABLES):
+    text = Text.of(content.data, context)
+    if text_format(content.name, text.opening, context) not in (None, *TABLES):
         raise context.error("this should be a table: CSV, a workbook or Parquet.")
     return read_text_table(text, None, context)
 
 
 def read_binary_table(content: Content, context: ReadContext, wanted: str = EDGE_NAMES) -> Grid:
     if content.kind == "workbook":
+        assert isinstance(content.data, bytes)
         return read_workbook(content.data, context, wanted)
     return read_parquet(content.data, context)
 
 
-def read_text_table(text: bytes, format: str | None, context: ReadContext) -> Grid:
+def read_text_table(text: Text, format: str | None, context: ReadContext) -> Grid:
     if format == "sif" and context.options.delimiter is None:
-        delimiter = "tab" if b"\t" in text else "space"  # SIF's own rule
+        has_tab = any(b"\t" in block for block in text.blocks())
+        delimiter = "tab" if has_tab else "space"  # SIF's own rule
         context.options = context.options.model_copy(update={"delimiter": delimiter})
     try:
         grid = read_delimited(text, context)
     except (pa.ArrowInvalid, pa.ArrowCapacityError):
         raise context.error("a line or a column is too long to read as part of a table.") from None
-    if formulas.HAS_GUARD.search(text):
-        grid = _unguarded(grid)
     return replace(grid, layout=format) if format in TABLES else grid
-
-
-def _unguarded(grid: Grid) -> Grid:
-    """Without the apostrophes that a careful writer of CSV, such as ours, puts before =, + or @."""
-    tail = grid.tail
-    parts = grid.columns if tail is None else [*grid.columns, tail.values]
-    if not all(map(formulas.is_all_guarded, parts)):
-        return grid
-    if tail is not None:
-        tail = pa.ListArray.from_arrays(tail.offsets, formulas.unguarded(tail.values))
-    return replace(grid, columns=[formulas.unguarded(own) for own in grid.columns], tail=tail)
 
 
 def text_format(name: str, text: bytes, context: ReadContext) -> str | None:

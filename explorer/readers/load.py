@@ -202,12 +202,11 @@ def build(parsed: ParsedGraph, actions: ActionLog | None, context: ReadContext) 
             context.limit("max_name_length", longest, f"the name {name} has {longest:,} characters")
     links, rows = parsed.links, _rows(parsed, context)
     is_loop = links.source == links.target
-    loops = int(is_loop.sum())
+    loops = int(np.count_nonzero(is_loop))
     added = 0 if rows.both_ways is None else int((rows.both_ways & ~is_loop).sum())
     del is_loop
-    graph = build_graph(
-        context.name, parsed.ids, rows, parsed.direction, labels, parsed.attributes, actions
-    )
+    about = parsed.direction, labels, parsed.attributes, actions
+    graph = build_graph(context.name, parsed.ids, rows, *about, in_place=parsed.owns_ends)
     assert graph.rows is not None
     report = Report(
         name=context.name,

@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from explorer.columns.pieces import AnyColumn, chunks_of
 from explorer.columns.text import texts
 from explorer.readers.context import ReadContext
 from explorer.readers.formats.records import read_networkx
 from explorer.readers.parsed import ParsedGraph, find_nodes
-from explorer.readers.sources.sheets import cell_text, column_text, grid_of_arrow
+from explorer.readers.sources.sheets import cell_text, column_text, grid_of_arrow, kept_column
 from explorer.readers.tables.edge_list import read_edge_list
 from explorer.readers.tables.grid import Grid
 from explorer.readers.tables.layouts import read_grid
@@ -86,26 +87,34 @@ def _columns(frame: Any) -> tuple[list[str], list[Any]]:
     return table.column_names, table.columns
 
 
-def _text(values: Any) -> pa.StringArray:
+def _in_arrow(values: Any) -> pa.ChunkedArray:
+    """A copy of pandas' or numpy's values, since their owner may change them."""
     if isinstance(values, pa.ChunkedArray):
-        return column_text(values)
+        return values
     try:
-        return column_text(pa.chunked_array([pa.array(values, from_pandas=True)]))
+        column = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # a mixture of types
-        return texts([cell_text(value) for value in values])
+        column = texts([cell_text(value) for value in values])
+    may_share = pa.types.is_primitive(column.type) or pa.types.is_dictionary(column.type)
+    return pa.chunked_array([pa.concat_arrays([c]) if may_share else c for c in chunks_of(column)])
+
+
+def _text(values: Any) -> pa.StringArray:
+    return column_text(_in_arrow(values))
 
 
 def _grid_of_frame(frame: Any, context: ReadContext) -> Grid:
     names, columns = _columns(frame)
     if not hasattr(type(frame), "iloc"):
         return grid_of_arrow(pa.table(columns, names), context)
-    columns = [_text(column) for column in columns]
-    row_names = _text(frame.index.to_numpy())
+    columns = list(map(_in_arrow, columns))
     smallest = 4 if frame.index.dtype.kind in "iu" else 2  # a few numbered rows are edges
-    square = len(frame) == len(names) >= smallest and row_names.to_pylist() == names
+    is_asked = context.options.format == "matrix"
     numeric = all(dtype.kind in "biuf" for dtype in frame.dtypes)
-    if numeric and (square or context.options.format == "matrix"):
-        names, columns = ["", *names], [row_names, *columns]
+    if numeric and (is_asked or len(frame) == len(names) >= smallest):
+        row_names = _text(frame.index.to_numpy())
+        if is_asked or row_names.to_pylist() == names:
+            names, columns = ["", *names], [row_names, *columns]
     return grid_of_arrow(pa.table(columns, names), context)
 
 
@@ -120,7 +129,7 @@ def _read_array(array: np.ndarray, context: ReadContext) -> ParsedGraph:
         raise context.error(
             f"an array of shape {array.shape} is neither m × 2 pairs nor a square matrix."
         )
-    return _read_columns([_text(column) for column in array.T], context)
+    return _read_columns([kept_column(_in_arrow(column)) for column in array.T], context)
 
 
 def _read_pairs(rows: list[Any], context: ReadContext) -> ParsedGraph:
@@ -134,7 +143,7 @@ def _read_pairs(rows: list[Any], context: ReadContext) -> ParsedGraph:
     return _read_columns([texts([cell_text(v) for v in column]) for column in columns], context)
 
 
-def _read_columns(columns: list[pa.StringArray], context: ReadContext) -> ParsedGraph:
+def _read_columns(columns: list[AnyColumn], context: ReadContext) -> ParsedGraph:
     count = len(columns[0])
     if not count:
         raise context.error("it has no edges.")

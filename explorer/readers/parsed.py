@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.blocks import looked_up, occurring
 from explorer.columns.numbers import parse_numbers
-from explorer.columns.text import filled, mask, matches, positions, texts
+from explorer.columns.pieces import AnyColumn, by_piece, coded, is_numeric, packed
+from explorer.columns.text import filled, matches, positions, texts
 from explorer.columns.times import Times
 from explorer.graph import Direction, Links
 from explorer.phrases import counted, listed, quoted
@@ -40,6 +42,8 @@ class ParsedGraph:
     times: Times | None = None
     delimiter: str | None = None
     states: bool = False
+    owns_ends: bool = False
+    """Nothing else holds the links' sources and targets, so a graph may be built in them."""
 
     def with_nodes(self, ids: pa.StringArray) -> ParsedGraph:
         """The graph with these further nodes, of which nothing is known."""
@@ -70,20 +74,32 @@ class ParsedGraph:
         return replace(self, labels=labels, attributes=attributes, label_column=title)
 
 
-def number_nodes(*columns: pa.StringArray) -> tuple[pa.StringArray, list[np.ndarray]]:
-    """The distinct ids in these columns, and each column as indices into them."""
-    if all(map(_holds_small_numbers, columns)):
-        numbers = [column.cast(pa.int32()).to_numpy() for column in columns]
-        top = max(int(part.max(initial=0)) for part in numbers)
-        if top <= 4 * sum(map(len, numbers)):  # a table lookup is far quicker than hashing
-            used = np.zeros(top + 1, bool)
-            for part in numbers:
-                used[part] = True
-            index = np.cumsum(used, dtype=np.int32) - 1
-            return texts(np.flatnonzero(used)), [index[part] for part in numbers]
-    coded = pa.chunked_array(columns, pa.string()).dictionary_encode().combine_chunks()
-    ends = np.cumsum([len(column) for column in columns])
-    return coded.dictionary, np.split(coded.indices.to_numpy(), ends[:-1])
+def number_nodes(*columns: AnyColumn) -> tuple[pa.StringArray, list[np.ndarray]]:
+    """The distinct ids in these columns, and each column as new indices into them."""
+    try:
+        numbers = [by_piece(column, _small_numbers, np.int32) for column in columns]
+    except ValueError:
+        return coded(*columns)
+    top = max(int(part.max(initial=0)) for part in numbers)
+    if top > 4 * sum(map(len, numbers)):  # or else a table lookup is far quicker than hashing
+        del numbers
+        return coded(*columns)
+    used = occurring(top + 1, *numbers)
+    if not used.all():
+        index = np.cumsum(used, dtype=np.int32) - 1
+        numbers = [looked_up(index, part, part) for part in numbers]
+    return texts(np.flatnonzero(used)), numbers
+
+
+def _small_numbers(piece: pa.Array) -> np.ndarray:
+    """Raises ValueError unless each id is a whole number of up to nine digits."""
+    if not len(piece):
+        return np.zeros(0, np.int32)
+    if is_numeric((piece := packed(piece)).type):
+        numbers = piece.cast(pa.int32()).to_numpy()
+        if numbers.min() >= 0 and numbers.max() < 10**9:
+            return numbers
+    raise ValueError("other ids")
 
 
 def merge_lookalikes(parsed: ParsedGraph, context: ReadContext) -> ParsedGraph:
@@ -103,7 +119,10 @@ def merge_lookalikes(parsed: ParsedGraph, context: ReadContext) -> ParsedGraph:
         )
         ids = ids.take(kept)
         parsed = replace(parsed, attributes={t: c.take(kept) for t, c in parsed.attributes.items()})
-        links = replace(links, source=renumber[links.source], target=renumber[links.target])
+        source, target = (
+            looked_up(renumber.astype(np.int32), e) for e in (links.source, links.target)
+        )
+        links = replace(links, source=source, target=target)
     lower = pc.utf8_lower(ids)
     if not lower.equals(ids) and (clashes := len(ids) - len(pc.unique(lower))):
         first = positions(lower, lower)
@@ -122,10 +141,10 @@ def _normalized(names: pa.StringArray) -> pa.StringArray:
     return pc.replace_substring_regex(spaced, r"[\x{200b}\x{feff}\x{ad}]", "")
 
 
-def with_types(links: Links, column: pa.StringArray) -> Links:
-    coded = pc.if_else(filled(column), column, "(none)").dictionary_encode()
-    names = tuple(coded.dictionary.to_pylist())
-    return replace(links, type=coded.indices.to_numpy(), type_names=names)
+def with_types(links: Links, column: AnyColumn) -> Links:
+    cells, (codes,) = coded(column)
+    names, (named,) = coded(pc.if_else(filled(cells), cells, "(none)"))
+    return replace(links, type=looked_up(named, codes, codes), type_names=tuple(names.to_pylist()))
 
 
 def mixed_direction(undirected: np.ndarray) -> tuple[Direction, np.ndarray | None]:
@@ -138,16 +157,16 @@ def mixed_direction(undirected: np.ndarray) -> tuple[Direction, np.ndarray | Non
 def split_modes(parsed: ParsedGraph) -> ParsedGraph:
     """Tell sources from targets. A node that is both becomes two nodes."""
     links, n = parsed.links, len(parsed.ids)
-    is_source, is_target = (
-        np.bincount(end, minlength=n) > 0 for end in (links.source, links.target)
-    )
-    left, right = np.flatnonzero(is_source | ~is_target), np.flatnonzero(is_target)
-    source, target = np.searchsorted(left, links.source), np.searchsorted(right, links.target)
+    is_source, is_target = occurring(n, links.source), occurring(n, links.target)
+    is_left = is_source | ~is_target
+    left, right = np.flatnonzero(is_left), np.flatnonzero(is_target)
+    source = looked_up(np.cumsum(is_left, dtype=np.int32) - 1, links.source)
+    target = looked_up(np.cumsum(is_target, dtype=np.int32) + (len(left) - 1), links.target)
     every = np.concatenate([left, right])
     split = replace(
         parsed,
         ids=parsed.ids.take(every),
-        links=replace(links, source=source, target=target + len(left)),
+        links=replace(links, source=source, target=target),
         labels=None if parsed.labels is None else parsed.labels.take(every),
         attributes={title: column.take(every) for title, column in parsed.attributes.items()},
     )
@@ -186,17 +205,6 @@ def find_nodes(
         if len(pc.unique(labels)) == len(labels):
             return positions(names, parsed.labels)
     return found
-
-
-def _holds_small_numbers(column: pa.StringArray) -> bool:
-    """Whether each id is a number that is written in no other way: 7, but not 007."""
-    if not pc.all(pc.ascii_is_decimal(column), min_count=0).as_py():
-        return False
-    lengths = pc.binary_length(column).to_numpy()
-    return (
-        lengths.max(initial=0) < 10
-        and not (mask(pc.starts_with(column, "0")) & (lengths > 1)).any()
-    )
 
 
 def _names_nodes(column: pa.StringArray) -> bool:

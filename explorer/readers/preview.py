@@ -12,7 +12,8 @@ from explorer.readers.detect import TABLES, read_binary_table, read_text_table, 
 from explorer.readers.formats.metis_lgl import read_metis
 from explorer.readers.load import build, with_options
 from explorer.readers.options import split_options
-from explorer.readers.sources.files import as_utf8, open_file
+from explorer.readers.sources.files import open_file
+from explorer.readers.sources.text import Text
 from explorer.readers.tables.grid import Grid
 from explorer.readers.tables.header import without_titles
 from explorer.readers.tables.layouts import find_layout, read_layout
@@ -103,12 +104,12 @@ def first_rows(path: Path, context: ReadContext) -> Grid | None:
     content = open_file(path, context)
     if content.kind != "text":
         return without_titles(read_binary_table(content, context), context)
-    text = as_utf8(content.data, context)
-    format = text_format(content.name, text, context)
+    text = Text.of(content.data, context)
+    format = text_format(content.name, text.opening, context)
     if format not in (None, *TABLES) or (format is None and read_metis(text, context)):
         return None
-    if context.cut_short and text.count(b'"') % 2:
-        text = text[: text.rfind(b"\n", 0, text.rfind(b'"')) + 1]  # cut inside a quoted cell
+    if context.cut_short and (head := text.whole()).count(b'"') % 2:  # cut inside a quoted cell
+        text = Text(head[: head.rfind(b"\n", 0, head.rfind(b'"')) + 1])
     return without_titles(read_text_table(text, format, context), context)
 
 

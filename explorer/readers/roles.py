@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.columns.pieces import coded
 from explorer.columns.text import texts
 from explorer.errors import UserError
 from explorer.graph import Graph
@@ -105,7 +106,7 @@ def _is_timed(column: Column) -> bool:
 
 def _is_key(column: Column) -> bool:
     """A node table may repeat a few ids."""
-    return pc.count_distinct(column.text).as_py() >= 0.9 * len(column.text)
+    return len(coded(column.stored)[0]) >= 0.9 * len(column.stored)
 
 
 def _fit(heads: list[_Head], roles: tuple[Role, ...]) -> float:

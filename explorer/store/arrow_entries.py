@@ -8,6 +8,8 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
+from explorer.columns.pieces import is_kept
+
 ENDING = ".arrow"
 
 
@@ -32,8 +34,7 @@ def check_table(content: bytes) -> None:
     except (OSError, struct.error) as error:
         raise ValueError("not a table") from error
     table = read_table(content)
-    plain = pa.string(), pa.float64(), pa.dictionary(pa.int32(), pa.string())
-    if not table.num_columns or any(column.type not in plain for column in table.schema):
+    if not table.num_columns or not all(map(is_kept, table.schema.types)):
         raise ValueError("an unusual column")
     table.validate(full=True)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.columns.pieces import as_text, is_text
 from explorer.graph import Direction, Graph, build_graph
 from explorer.graph.rows import Rows
 from explorer.methods.registry import method_named
@@ -69,9 +70,11 @@ def _check_rows(rows: Rows, graph: Graph, limits: Limits) -> None:
     """Each lies on an edge or is a loop, and every edge has one."""
     table, count = rows.table, len(rows.source)
     limits.check("max_edges", count, f"A graph has {count:,} rows")
-    require(isinstance(table, pa.Table) and pa.float64() not in table.schema.types, "rows")
+    require(isinstance(table, pa.Table), "rows")
     require(len(set(table.column_names)) == table.num_columns, "rows")
-    require(not any(column.null_count for column in table.columns), "rows")
+    require(not any(column.null_count for column in table.columns if is_text(column)), "rows")
+    for column in table.columns:
+        as_text(column.slice(0, 1))  # refuses an unknown time zone
     require(rows.row is not None or len(table) == count, "rows")
     rules = {
         "source": Array(np.int32, (count,), graph.node_count),

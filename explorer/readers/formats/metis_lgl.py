@@ -10,6 +10,7 @@ from explorer.graph.links import is_mirrored
 from explorer.readers.context import ReadContext
 from explorer.readers.formats.records import Records, read_records
 from explorer.readers.parsed import ParsedGraph
+from explorer.readers.sources.text import Text, line_ends
 from explorer.readers.tables.matrices import numbered_ids
 
 _METIS_HEAD = re.compile(
@@ -17,21 +18,17 @@ _METIS_HEAD = re.compile(
 )
 
 
-def read_metis(text: bytes, context: ReadContext) -> ParsedGraph | None:
+def read_metis(text: Text, context: ReadContext) -> ParsedGraph | None:
     """None unless the first line counts the nodes and edges, and the lines below bear it out."""
-    if (head := _METIS_HEAD.match(text)) is None:
+    if (head := _METIS_HEAD.match(text.opening)) is None:
         return None
     size, edges, flags = int(head[1]), int(head[2]), (head[3] or b"").zfill(3)
     has_size, has_values, weighted = (flag == ord("1") for flag in flags)
     lead = has_size + has_values * int(head[4] or 1)
-    if not 0 < size <= len(text) or edges < 1:
-        return None
-    comments = text.count(b"\n%", head.end() - 1)
-    listed = text.rstrip().count(b"\n", head.end() - 1) - comments
-    if not listed <= size <= text.count(b"\n", head.end() - 1) - comments:
+    if not 0 < size <= text.size or edges < 1 or not _has_lines(text, size):
         return None
     context.limit_size(size, edges)
-    lines = re.sub(rb"(?m)^%.*\n?", b"", text[head.end() :]).split(b"\n")[:size]
+    lines = re.sub(rb"(?m)^%.*\n?", b"", text.whole()[head.end() :]).split(b"\n")[:size]
     counts = np.array([len(line.split()) for line in lines])
     degrees, odd = np.divmod(counts - lead, 1 + weighted)
     if odd.any() or degrees.min() < 0 or degrees.sum() != 2 * edges:
@@ -52,6 +49,17 @@ def read_metis(text: bytes, context: ReadContext) -> ParsedGraph | None:
     }
     links = links.take(source < target)
     return ParsedGraph("METIS", numbered_ids(size), links, "undirected", attributes=values)
+
+
+def _has_lines(text: Text, count: int) -> bool:
+    """Whether so many follow the first, but for comments. Last blank ones may count or not."""
+    total = 0
+    for block in text.blocks():
+        total -= block.count(b"\n%") + block.startswith(b"%") if b"%" in block else 0
+        if not block.isspace() and total + line_ends(block.rstrip()) > count:
+            return False
+        total += line_ends(block)
+    return count <= total
 
 
 def is_lgl(opening: str) -> bool:

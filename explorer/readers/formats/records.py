@@ -87,7 +87,7 @@ def _roles(table: Table, context: ReadContext) -> ColumnRoles:
     time = table.named("time", context) if options.time else starts or find_time(table, rest)
     weight = table.named("weight", context) if options.weight else find_weight(rest)
     # A label that few edges share is a caption.
-    rest = [c for c in rest if c.words != ["label"] or 2 * len(c.values) <= len(c.text)]
+    rest = [c for c in rest if c.words != ["label"] or 2 * len(c.values) <= len(c.stored)]
     rest = [column for column in rest if column not in weight]
     type_ = table.named("type", context) if options.type else find_type(table, rest)
     return ColumnRoles(source, [target], weight, type_, time)

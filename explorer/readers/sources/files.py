@@ -8,12 +8,14 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
+from explorer.errors import UserError
 from explorer.options import option
 from explorer.phrases import listed, quoted
 from explorer.readers.context import ReadContext
@@ -33,33 +35,38 @@ _NO_DATA = re.compile(
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _MOST_WRAPPERS = 4
 _KEPT_UNMEASURED = 250 * MEGABYTE
+_USUAL_PACKING = 10
+"""Text seldom unpacks to more than so many times its size."""
+_LEFT_ON_DISK = 4 * MEGABYTE
 EDGE_NAMES = r"edge|link|connection|relation|(^|/)out\."
 
 
 class Content(NamedTuple):
     name: str
     """The innermost file's name, whose extension may hint at its format."""
-    data: bytes
+    data: bytes | Path
+    """Large text or Parquet that needs no unpacking is left in its file."""
     kind: str
     """workbook, parquet or text."""
 
 
 def open_file(path: Path, context: ReadContext, wanted: str = EDGE_NAMES) -> Content:
     """Of several files in an archive, the one whose name matches `wanted` is taken."""
-    try:
-        size = path.stat().st_size / MEGABYTE
-        context.limit("max_file_mb", size, f"the file takes {size:,.1f} MB")
-        if path.is_char_device():
-            raise OSError(0, "it is a device")
+    with opened(context):
+        size = path.stat().st_size
+        context.limit("max_file_mb", size / MEGABYTE, f"the file takes {size / MEGABYTE:,.1f} MB")
+        if path.is_char_device() or path.is_dir():
+            raise OSError(0, f"it is a {'folder' if path.is_dir() else 'device'}")
         with path.open("rb") as file:
+            if size > _LEFT_ON_DISK:
+                if _is_parquet(head := file.read(1000)):
+                    return Content(path.name, path, "parquet")
+                if not (context.head_bytes or _is_packed(head)):
+                    return Content(path.name, path, "text")
+                file.seek(0)
             data = file.read(context.head_bytes)
             if context.head_bytes and _is_packed(data):
                 data += file.read()
-    except FileNotFoundError:
-        raise context.error("there is no such file. Check its name and folder.") from None
-    except (OSError, ValueError) as error:
-        reason = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
-        raise context.error(f"the file cannot be opened: {reason}.") from None
     try:
         return _unwrap(path.name, data, context, wanted)
     except (*_DAMAGE, NotImplementedError, UnicodeDecodeError):
@@ -67,6 +74,20 @@ def open_file(path: Path, context: ReadContext, wanted: str = EDGE_NAMES) -> Con
             "the archive is damaged, cut short or packed in an unusual way. "
             "Download or save it again, or unpack it first."
         ) from None
+
+
+@contextmanager
+def opened(context: ReadContext) -> Iterator[None]:
+    """Around the reading of a file, for a plain message if the system refuses it."""
+    try:
+        yield
+    except UserError:
+        raise
+    except FileNotFoundError:
+        raise context.error("there is no such file. Check its name and folder.") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise context.error(f"the file cannot be opened: {reason}.") from None
 
 
 def as_utf8(data: bytes, context: ReadContext) -> bytes:
@@ -89,11 +110,14 @@ def as_utf8(data: bytes, context: ReadContext) -> bytes:
             f"{context.name} was read as Western European Windows text. "
             f"If names look wrong, set {option('encoding')}."
         )
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = with_plain_line_ends(text)
     if text.startswith(b"```"):  # pasted together with its code fence
         text = re.sub(rb"(?m)^```.*", b"", text)
     return text
+
+
+def with_plain_line_ends(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def choose_sheet(names: list[str], context: ReadContext, likely: list[str]) -> str:
@@ -120,6 +144,10 @@ def _is_packed(data: bytes) -> bool:
     return compressed or _is_tar(data) or data.startswith((*_ZIP, _OLD_EXCEL, b"PAR1"))
 
 
+def _is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and b"\0" in data[:1000]
+
+
 def _is_tar(data: bytes) -> bool:
     return data[257:263] in (b"ustar\0", b"ustar ") and b"\0" in data[:257]
 
@@ -129,7 +157,7 @@ def _unwrap(name: str, data: bytes, context: ReadContext, wanted: str) -> Conten
         opener = next((f for magic, f in _COMPRESSED.items() if re.match(magic, data)), None)
         if opener:
             name = re.sub(r"\.(gz|bz2|xz)$", "", name, flags=re.I)
-            data = _unpack(opener(io.BytesIO(data)), context)
+            data = _unpack(opener(io.BytesIO(data)), len(data), context)
         elif data.startswith(_ZIP):
             archive = zipfile.ZipFile(io.BytesIO(data))
             if any(member.flag_bits & 1 for member in archive.infolist()):
@@ -141,14 +169,14 @@ def _unwrap(name: str, data: bytes, context: ReadContext, wanted: str) -> Conten
                 raise context.error("this is a document, not a table. Save the edges as CSV.")
             name = _member([n for n in archive.namelist() if n[-1:] != "/"], context, wanted)
             limit_unpacked(archive.getinfo(name).file_size, context)
-            data = _unpack(archive.open(name), context)
+            data = _unpack(archive.open(name), len(data), context)
         elif _is_tar(data):
             with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
                 name = _member([member.name for member in tar if member.isfile()], context, wanted)
-                data = _unpack(tar.extractfile(name), context)
+                data = _unpack(tar.extractfile(name), len(data), context)
         elif data.startswith(_OLD_EXCEL):
             return Content(name, data, "workbook")
-        elif data.startswith(b"PAR1") and b"\0" in data[:1000]:
+        elif _is_parquet(data):
             return Content(name, data, "parquet")
         else:
             return Content(PurePosixPath(name).name, _whole_lines(data, context), "text")
@@ -181,19 +209,21 @@ def limit_unpacked(size: int, context: ReadContext) -> None:
     context.limit("max_unpacked_mb", megabytes, f"it unpacks to {megabytes:,.1f} MB or more")
 
 
-def _unpack(stream: Any, context: ReadContext) -> bytes:
-    """A large stream is measured before it is kept, so that a refusal takes little memory."""
+def _unpack(stream: Any, packed_size: int, context: ReadContext) -> bytes:
+    """What swells unusually is measured before it is kept, so a refusal takes little memory."""
     with stream:
         if context.head_bytes and not _is_packed(head := stream.read(context.head_bytes)):
             return head
         stream.seek(0)
-        size = 0
-        blocks: list[bytes] = []
+        size, most, kept = 0, max(_KEPT_UNMEASURED, _USUAL_PACKING * packed_size), io.BytesIO()
         while block := stream.read(4 * MEGABYTE):
             size += len(block)
             limit_unpacked(size, context)
-            blocks = [*blocks, block] if size <= _KEPT_UNMEASURED else []
-        if size <= _KEPT_UNMEASURED:
-            return b"".join(blocks)
+            if size <= most:
+                kept.write(block)
+            else:
+                kept.close()
+        if size <= most:
+            return kept.getvalue()
         stream.seek(0)
-        return stream.read()
+        return stream.read(size)

@@ -1,15 +1,22 @@
 """Workbooks, Parquet files and Arrow tables become grids."""
 
 import io
+import os
 import re
+import threading
 import zipfile
+from contextlib import suppress
 from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.blocks import in_order
+from explorer.columns.pieces import AnyColumn, as_text, is_kept, is_text, joined, pieces
 from explorer.columns.text import texts
 from explorer.errors import UserError
 from explorer.readers.context import ReadContext
@@ -19,6 +26,7 @@ from explorer.readers.tables.headings import end_pairs
 
 _BYTES_PER_CELL = 32
 """What the workbook library sets aside for every cell of a sheet's rectangle, empty or not."""
+_BATCH_CELLS = 1 << 22
 _EMPTY_CELL, _EMPTY_ROW = (
     re.compile(rb"<(\w+:)?%s\b[^<>]*?(/>|>\s*</(\w+:)?%s>)" % (tag, tag)) for tag in (b"c", b"row")
 )
@@ -57,51 +65,97 @@ def read_workbook(data: bytes, context: ReadContext, wanted: str) -> Grid:
     return grid.take(lines > (context.options.skip_lines or 0))
 
 
-def read_parquet(data: bytes, context: ReadContext) -> Grid:
-    import pyarrow.parquet as pq
-
+def read_parquet(source: bytes | Path, context: ReadContext) -> Grid:
+    is_file = isinstance(source, Path)
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
-        context.limit_size(edges=about.num_rows)
-        groups = range(about.num_row_groups)
-        limit_unpacked(sum(about.row_group(i).total_byte_size for i in groups), context)
-        batches, size = [], 0
-        for batch in file.iter_batches(SAMPLE_ROWS * (1 if context.head_bytes else 16)):
-            batches.append(batch)
-            limit_unpacked(size := size + batch.nbytes, context)
-            if context.head_bytes:
-                break
-        table = pa.Table.from_batches(batches, file.schema_arrow)
-        context.cut_short = len(table) < about.num_rows
-        table.validate(full=True)
+        with pa.OSFile(os.fsencode(source)) if is_file else pa.BufferReader(source) as file:
+            table = _parquet_table(file, context)
     except (pa.ArrowException, OSError, UnicodeDecodeError):
         raise context.error("the Parquet file is damaged or cut short. Export it again.") from None
     return grid_of_arrow(table, context)
+
+
+def _parquet_table(file: pa.NativeFile, context: ReadContext) -> pa.Table:
+    """Row groups are read side by side. Text can swell without bound, so it comes in short batches
+    that are measured."""
+    import pyarrow.parquet as pq
+
+    whole = pq.ParquetFile(file)
+    about, schema = whole.metadata, whole.schema_arrow
+    context.limit_size(edges=about.num_rows)
+    groups = range(about.num_row_groups)
+    limit_unpacked(sum(about.row_group(i).total_byte_size for i in groups), context)
+    bounded = all(pa.types.is_primitive(own) or pa.types.is_dictionary(own) for own in schema.types)
+    batch_rows = max(_BATCH_CELLS * bounded // max(len(schema), 1), 16 * SAMPLE_ROWS)
+    size, lock = 0, threading.Lock()
+
+    def measured(batch: pa.RecordBatch) -> pa.RecordBatch:
+        nonlocal size
+        with lock:
+            limit_unpacked(size := size + batch.nbytes, context)
+        batch.validate(full=True)
+        return batch
+
+    def read_group(group: int) -> list[pa.RecordBatch]:
+        own = pq.ParquetFile(file, metadata=about)
+        batches = own.iter_batches(batch_rows, [group], use_threads=len(groups) == 1)
+        table = pa.Table.from_batches(map(measured, batches), schema)
+        return (table if bounded else table.combine_chunks()).to_batches()
+
+    batches = []
+    if context.head_bytes:
+        batches += map(measured, islice(whole.iter_batches(SAMPLE_ROWS), 1))
+    else:
+        for done, own in enumerate(in_order(read_group, groups), 1):
+            batches += own
+            context.progress(0.4 * done / len(groups), "Reading the edges")
+    table = pa.Table.from_batches(batches, schema)
+    context.cut_short = len(table) < about.num_rows
+    return table
 
 
 def grid_of_arrow(table: pa.Table, context: ReadContext) -> Grid:
     context.unit = "row"
     context.limit_size(edges=len(table))
     kept = [i for i, name in enumerate(table.column_names) if not name.startswith("__index_level")]
-    columns = [column_text(table.column(index)) for index in kept]
+    columns = [kept_column(table.column(index)) for index in kept]
     names = [table.column_names[index].strip() for index in kept]
     return Grid(np.arange(1, len(table) + 1, dtype=np.int32), columns, names=names)
 
 
-def column_text(column: pa.ChunkedArray) -> pa.StringArray:
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
-    attempts = [[pa.int64(), pa.string()]] * pa.types.is_floating(column.type) + [[pa.string()]]
-    for casts in attempts:  # whole numbers first, so that a large id does not become 1e+15
-        try:
-            text = column
-            for kind in casts:
-                text = text.cast(kind)
-        except pa.ArrowException:
-            continue
-        return pc.utf8_trim_whitespace(text).fill_null("").combine_chunks()
+def kept_column(column: pa.ChunkedArray) -> AnyColumn:
+    """Numbers, times and coded text stay as they are. All else becomes text."""
+    with suppress(pa.ArrowException):
+        if pa.types.is_dictionary(column.type):
+            whole = column.combine_chunks()
+            if not is_text(values := kept_column(pa.chunked_array([whole.dictionary]))):
+                return values.take(whole.indices)
+            return pa.DictionaryArray.from_arrays(whole.indices.cast(pa.int32()), as_text(values))
+        if pa.types.is_floating(column.type):
+            column = _plain_floats(column)
+        if is_kept(column.type) and not is_text(column):
+            as_text(column.slice(0, 1))  # its time zone may be unknown
+            return column
+        return joined(list(in_order(_trimmed_text, pieces(column))))
     return texts([cell_text(value) for value in column.to_pylist()])
+
+
+def column_text(column: pa.ChunkedArray) -> pa.StringArray:
+    return as_text(kept_column(column))
+
+
+def _plain_floats(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """NaN is an empty cell. Large whole numbers become integers, so that an id is not 1e+15."""
+    if pc.any(is_nan := pc.is_nan(column)).as_py():
+        column = pc.if_else(is_nan, None, column)
+    if any(abs(end or 0) >= 1e7 for end in pc.min_max(column).as_py().values()):
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.int64())
+    return column
+
+
+def _trimmed_text(piece: pa.Array) -> pa.StringArray:
+    return pc.utf8_trim_whitespace(as_text(piece))
 
 
 def cell_text(value: Any) -> str:
@@ -109,7 +163,8 @@ def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float | np.floating):
-        return "" if value != value else str(int(value) if value.is_integer() else value)
+        is_whole = value.is_integer() and abs(float(value)) < 1e90  # longer cells are no numbers
+        return "" if value != value else str(int(value) if is_whole else value)
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value)

@@ -1,23 +1,29 @@
-"""Delimited text becomes a grid. Arrow parses it; this module finds the dialect."""
+"""Delimited text becomes a grid. This module finds the dialect, and makes it a strict one."""
 
-import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
+from explorer.columns import formulas
 from explorer.columns.numbers import is_number
-from explorer.columns.text import mask, matches
+from explorer.columns.pieces import chunks_of, is_text, joined
+from explorer.columns.text import mask, matches, text_meets
 from explorer.options import option
 from explorer.phrases import counted, quoted
 from explorer.readers.context import ReadContext
+from explorer.readers.sources.text import Text, line_ends, peeked
 from explorer.readers.tables.grid import SAMPLE_ROWS, Grid
 from explorer.readers.tables.headings import end_pairs
+from explorer.readers.tables.text_blocks import split_blocks, split_line
 
+Blocks = Iterator[bytes]
+"""Each of whole lines."""
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _COMMENT = r"^[ \t]*([#%]+([ \t]|$)|##|%%|%Matrix|//[ \t])"
 _ARROW = r" *(?:<?-+>|=>|→|↔) *| +(?:--?|–|—) +"
@@ -25,44 +31,67 @@ _MOST_COLUMNS = 64
 """Wider tables are kept row by row."""
 
 
-def read_delimited(text: bytes, context: ReadContext) -> Grid:
-    """The rows of UTF-8 text, without its comments."""
-    if text.startswith(b"#separator "):  # Zeek: #fields is the header, other such lines comments
-        text = _rewritten(text, ("^#", "# "), (r"^# fields\t", ""))
-    text, first_line, comments = _below_comments(text, context)
-    delimiter = _stated_delimiter(comments, context)
-    sample, layout = _sample(text), None
+def read_delimited(text: Text, context: ReadContext) -> Grid:
+    """The rows of the text, without its comments."""
+    blocks = text.blocks()
+    if text.opening.startswith(b"#separator "):  # Zeek: #fields is the header, the rest comments
+        blocks = _rewritten(blocks, ("^#", "# "), (r"^# fields\t", ""))
+    blocks, first_line, comments = _below_comments(blocks, context)
+    delimiter, layout = _stated_delimiter(comments, context), None
     if delimiter is None:
-        text, delimiter, layout = _plain_notation(text, sample)
-        sample = _sample(text)
-    delimiter = delimiter or _likely_delimiter(sample)
+        blocks, delimiter, layout = _plain_notation(blocks)
+    if delimiter is None:
+        sample, blocks = _sample(blocks)
+        delimiter = _likely_delimiter(sample)
     if delimiter == " ":
-        text = _single_spaced(text)
-    if b'"' in text:
-        text = _well_quoted(text, delimiter, first_line, context)
-    widths = Counter(len(_split(line, delimiter)) for line in _sample(text))
+        blocks = map(_single_spaced, blocks)
+    sample, blocks = _sample(_well_quoted(blocks, delimiter, first_line, context))
+    widths = Counter(len(split_line(line, delimiter)) for line in sample)
     width = max(widths, key=lambda w: (widths[w], w), default=1)
-    grid = _parse(text, delimiter, width if width <= _MOST_COLUMNS else 1, first_line, context)
+    has_comments = has_guards = False
+
+    def watched(block: bytes) -> bytes:
+        nonlocal has_comments, has_guards
+        has_comments |= b"#" in block or b"%" in block or (b"/" in block and b"// " in block)
+        has_guards |= b"'" in block and bool(formulas.HAS_GUARD.search(block))
+        return block
+
+    def progress(done: float, step: str) -> None:
+        context.progress(0.1 + 0.3 * min(done / max(text.size, 1), 1), step)
+
+    width = width if width <= _MOST_COLUMNS else 1
+    grid = split_blocks(map(watched, blocks), delimiter, width, first_line, context, progress)
     grid = replace(grid, delimiter=delimiter, comments=tuple(comments), layout=layout)
-    return (
-        _without_comments(grid, context) if b"#" in text or b"%" in text or b"// " in text else grid
-    )
+    grid = _without_comments(grid, context) if has_comments else grid
+    return _unguarded(grid) if has_guards else grid
 
 
-def _below_comments(text: bytes, context: ReadContext) -> tuple[bytes, int, list[str]]:
-    start, line, comments, skipped = 0, 1, [], []
-    while start < len(text):
+def _below_comments(blocks: Blocks, context: ReadContext) -> tuple[Blocks, int, list[str]]:
+    text, start, line, comments = b"", 0, 1, []
+    while True:
+        if start >= len(text):
+            text, start = next(blocks, b""), 0
         end = text.find(b"\n", start) % (len(text) + 1)
         content = text[start:end].decode()
         if line > (context.options.skip_lines or 0) and content.strip():
             if not re.match(_COMMENT + r'|"?sep=."?$', content) or _is_numbered_header(content):
                 break
             comments.append(content)
-        skipped.append(line)
+        if not text:
+            break
         start, line = end + 1, line + 1
-    context.skip("comments or other lines above the table", skipped)
-    text = text[start:].rstrip(b"\n") if text.endswith(b"\n\n") else text[start:]
-    return text if text.endswith(b"\n") else text + b"\n", line, comments
+    context.skip("comments or other lines above the table", range(1, line))
+    return _ending_in_one_break(text[start:], blocks), line, comments
+
+
+def _ending_in_one_break(last: bytes, others: Blocks) -> Blocks:
+    for block in others:
+        if block.lstrip(b"\n"):
+            yield last
+            last = block
+        else:
+            last += block
+    yield last.rstrip(b"\n") + b"\n"
 
 
 def _is_numbered_header(line: str) -> bool:
@@ -81,38 +110,33 @@ def _stated_delimiter(comments: list[str], context: ReadContext) -> str | None:
     return delimiter
 
 
-def _sample(text: bytes) -> list[str]:
-    lines = text[:300_000].decode(errors="ignore").split("\n")[:-1][:SAMPLE_ROWS]
+def _sample(blocks: Blocks) -> tuple[list[str], Blocks]:
+    """The first lines, and all the blocks still."""
+    text, blocks = peeked(blocks)
+    lines = text[:300_000].decode(errors="ignore").split("\n", SAMPLE_ROWS)[:-1]
     lines = lines or [text[:100_000].decode(errors="ignore").strip("\n")]
-    return [line for line in lines if line.strip() and not re.match(_COMMENT, line)]
+    return [line for line in lines if line.strip() and not re.match(_COMMENT, line)], blocks
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    if '"' not in line:
-        return line.split(delimiter)
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:  # a cell longer than the module takes
-        return [line]
+def _rewritten(blocks: Blocks, *rules: tuple[str, str]) -> Blocks:
+    for block in blocks:
+        whole = pa.array([block], pa.large_string())
+        for pattern, replacement in rules:
+            whole = pc.replace_substring_regex(whole, f"(?m){pattern}", replacement)
+        yield whole[0].as_buffer().to_pybytes()
 
 
-def _rewritten(text: bytes, *rules: tuple[str, str]) -> bytes:
-    whole = pa.array([text], pa.large_string())
-    for pattern, replacement in rules:
-        whole = pc.replace_substring_regex(whole, f"(?m){pattern}", replacement)
-    return whole[0].as_buffer().to_pybytes()
-
-
-def _plain_notation(text: bytes, sample: list[str]) -> tuple[bytes, str | None, str | None]:
+def _plain_notation(text: Blocks) -> tuple[Blocks, str | None, str | None]:
     """Rewrite the ways in which people type edges, and networkx prints them, as plain columns.
     Gives the text, and the delimiter and format that the notation implies."""
+    sample, text = _sample(text)
 
     def everywhere(pattern: str) -> bool:
         return bool(sample) and all(re.search(pattern, line[:1000]) for line in sample)
 
     if everywhere(tuples := r"^(\([^()\n]*\)) (\([^()\n]*\)) ?"):  # networkx's nodes of a grid
         text = _rewritten(text, (tuples, "\\1\t\\2\t"))
-        return _plain_notation(text, _sample(text))[0], "\t", "edge-list"
+        return _plain_notation(text)[0], "\t", "edge-list"
     if everywhere(r"[ ,\t]\{('.*)?\} *$"):
         weighted = (r"([ ,\t])\{.*'weight': (?:np\.\w+\()?([^,})]+).*\} *$", r"\1\2")
         return _rewritten(text, weighted, (r"[ ,\t]\{('.*)?\} *$", "")), None, None
@@ -132,7 +156,7 @@ def _likely_delimiter(sample: list[str]) -> str:
     """The mark that divides the most lines, and most evenly; or else spaces."""
 
     def fit(mark: str) -> tuple[float, float]:
-        widths = Counter(w for line in sample if (w := len(_split(line, mark))) > 1)
+        widths = Counter(w for line in sample if (w := len(split_line(line, mark))) > 1)
         return widths.total() / len(sample), max(widths.values(), default=0) / len(sample)
 
     if not sample:
@@ -145,7 +169,7 @@ def _likely_delimiter(sample: list[str]) -> str:
     even = len({len(row) for row in words}) == 1 and len(words[0]) > 1
     if even and best == "\t":
         numeric = all(is_number(word) for row in words for word in row)
-        mixed = fits[best][0] < 1 or (numeric and len(_split(sample[0], best)) != len(words[0]))
+        mixed = fits[best][0] < 1 or (numeric and len(split_line(sample[0], best)) != len(words[0]))
         return " " if mixed else best
     if even and best == "," and len(words[0]) > 2:
         body = words[1:] or words
@@ -168,15 +192,29 @@ def _single_spaced(text: bytes) -> bytes:
     return text.replace(b"\n ", b"\n").removeprefix(b" ")
 
 
-def _well_quoted(text: bytes, delimiter: str, first_line: int, context: ReadContext) -> bytes:
+def _well_quoted(blocks: Blocks, delimiter: str, line: int, context: ReadContext) -> Blocks:
     """Make the quoting strict: Arrow would take a space before a quote as part of the name, drop
     the quotes of `"Weird Al" Yankovic`, and let an unclosed quote swallow the rest of the file."""
     mark = f"\\x{ord(delimiter):02x}"
     pad = "" if delimiter == " " else " *"
     cell = rf'"([^"]|"")*"{pad}|{pad}([^" {mark}\n][^{mark}\n]*)?'
-    if matches(pa.array([text], pa.large_binary()), rf"\A(({cell})[{mark}\n])*\z")[0]:
-        return text
 
+    def is_strict(text: bytes) -> bool:
+        whole = rf"\A(({cell})[{mark}\n])*\z"
+        return b'"' not in text or matches(pa.array([text], pa.large_binary()), whole)[0]
+
+    for block in blocks:
+        if not is_strict(block):  # it may only end inside a quoted cell, so look at all the rest
+            rest = b"".join(chain([block], blocks))
+            is_whole = len(rest) > len(block) and is_strict(rest)
+            block = rest if is_whole else _requoted(rest, delimiter, mark, pad, line, context)
+        yield block
+        line += line_ends(block)
+
+
+def _requoted(
+    text: bytes, delimiter: str, mark: str, pad: str, first_line: int, context: ReadContext
+) -> bytes:
     def repaired(found: re.Match[bytes]) -> bytes:
         if found[1]:
             return found[1]
@@ -195,68 +233,10 @@ def _well_quoted(text: bytes, delimiter: str, first_line: int, context: ReadCont
     return re.sub(opened.encode(), repaired, text)
 
 
-def _parse(text: bytes, delimiter: str, width: int, first_line: int, context: ReadContext) -> Grid:
-    """Arrow reads the rows of the usual width, and hands over the others."""
-    line_count = text.count(b"\n")
-    context.limit_size(edges=line_count - 1)
-    odd_rows: list[list[str]] = []
-    odd_numbers: list[int] = []
-
-    def keep_odd(row: pyarrow.csv.InvalidRow) -> str:
-        odd_rows.append(_split(row.text, delimiter))
-        odd_numbers.append(row.number - 1)
-        return "skip"
-
-    names = [str(index) for index in range(width)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(text),
-        # Rows are numbered only on one thread, and none may span more than two blocks.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=b'"' in text,
-            ignore_empty_lines=False,
-            invalid_row_handler=keep_odd,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-        ),
-    )
-    lines = np.arange(first_line, first_line + len(table) + len(odd_rows), dtype=np.int32)
-    context.progress(0.3, "Reading the edges")
-    columns = table.columns
-    del table  # so that each column is freed as it is replaced
-    for index in range(width):
-        columns[index] = pc.utf8_trim_whitespace(columns[index].combine_chunks())
-    grid = Grid(lines, columns)
-    if odd_rows:
-        grid = _merged(grid, odd_rows, np.array(odd_numbers))
-    if len(grid) < line_count:  # some cells hold line breaks
-        cells = grid.cells()
-        breaks = np.bincount(cells.row, pc.count_substring(cells.text, "\n"), len(grid))
-        grid = replace(grid, lines=lines + (np.cumsum(breaks) - breaks).astype(np.int32))
-    return grid
-
-
-def _merged(even: Grid, odd_rows: list[list[str]], at: np.ndarray) -> Grid:
-    width, total = len(even.columns), len(even)
-    is_odd = np.zeros(total, bool)
-    is_odd[at] = True
-    order = np.cumsum(~is_odd, dtype=np.int32) - 1
-    order[at] = np.arange(total - len(at), total)
-    odd = Grid.of_rows(odd_rows, at)
-    columns = [pa.concat_arrays([c, odd.column(i)]).take(order) for i, c in enumerate(even.columns)]
-    beyond = pc.list_slice(odd.tail, width)
-    offsets = np.zeros(total + 1, np.int32)
-    offsets[at + 1] = pc.list_value_length(beyond)
-    tail = pa.ListArray.from_arrays(np.cumsum(offsets, dtype=np.int32), beyond.flatten())
-    return Grid(even.lines, columns, tail)
-
-
 def _without_comments(grid: Grid, context: ReadContext) -> Grid:
     """`#tag,#other` is an edge. It is a comment only if it does not look like the other rows."""
-    first = grid.column(0)
-    marked = np.flatnonzero(matches(first, "^([#%]|//( |$))"))
+    first = grid.stored(0)
+    marked = np.flatnonzero(text_meets(first, lambda own: matches(own, "^([#%]|//( |$))"), False))
     if not len(marked):
         return grid
     rows, others = grid.take(marked), np.ones(len(grid), bool)
@@ -264,7 +244,7 @@ def _without_comments(grid: Grid, context: ReadContext) -> Grid:
     comment = matches(rows.column(0), _COMMENT + "|^//$")
     if others.any():
         comment |= ~np.isin(rows.widths, np.unique(grid.widths[others]))
-        numbered = mask(pc.ascii_is_decimal(first))[others].all()
+        numbered = text_meets(first, lambda own: mask(pc.ascii_is_decimal(own)), True)[others].all()
         comment |= numbered and others.sum() > len(marked)
     if marked[0] == 0 and end_pairs(rows.sample[0]):
         comment[0], named = False, 1  # a header such as `#source,target`
@@ -278,3 +258,15 @@ def _without_comments(grid: Grid, context: ReadContext) -> Grid:
     context.skip("comments", rows.lines[comment])
     others[marked[~comment]] = True
     return grid.take(others)
+
+
+def _unguarded(grid: Grid) -> Grid:
+    """Without the apostrophes that a careful writer of CSV, such as ours, puts before =, + or @."""
+    tail, columns = grid.tail, list(map(chunks_of, grid.columns))
+    parts = [*chain(*columns), *([] if tail is None else [tail.values])]
+    if not all(map(formulas.is_all_guarded, filter(is_text, parts))):
+        return grid
+    if tail is not None:
+        tail = pa.ListArray.from_arrays(tail.offsets, formulas.unguarded(tail.values))
+    bare = [joined([formulas.unguarded(c) if is_text(c) else c for c in own]) for own in columns]
+    return replace(grid, columns=bare, tail=tail)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns.numbers import MISSING, is_number
-from explorer.columns.text import filled, matches, texts
+from explorer.columns.pieces import AnyColumn, as_text, cell_at, chunks_of, joined, select, uniform
+from explorer.columns.text import filled, is_one_of, matches, texts
 from explorer.graph import Direction, Links
 from explorer.options import option
 from explorer.readers.context import ReadContext
@@ -35,13 +37,14 @@ class _Ends(NamedTuple):
 
     row: np.ndarray | None
     """None if each row gives one."""
-    source: pa.StringArray
-    target: pa.StringArray
+    source: AnyColumn
+    target: AnyColumn
 
 
 def read_edge_list(table: Table, context: ReadContext) -> ParsedGraph:
     roles = choose_roles(table, context)
     body = _usable_rows(table, roles, context)
+    body = replace(body, columns=list(map(uniform, body.columns)))
     context.progress(0.45, "Numbering the nodes")
     ends = [_ends(body, roles, column, context) for column in roles.targets]
     if len(ends) > 1:
@@ -49,9 +52,8 @@ def read_edge_list(table: Table, context: ReadContext) -> ParsedGraph:
     else:
         ids, (source, target) = number_nodes(ends[0].source, ends[0].target)
         parsed = ParsedGraph("an edge list", ids, Links(source, target), row=ends[0].row)
-    parsed = with_rows(
-        replace(parsed, direction=_stated_direction(body)), table, body, roles, context
-    )
+    parsed = replace(parsed, direction=_stated_direction(body), owns_ends=True)
+    parsed = with_rows(parsed, table, body, roles, context)
     as_written = parsed.ids
     parsed = merge_lookalikes(parsed, context)
     bipartite = re.match(r"%\s*bip\b", "".join(body.comments[:1]))
@@ -78,7 +80,7 @@ def with_rows(
     each = slice(None) if parsed.row is None else parsed.row
     links, times = parsed.links, None
     used = {"source": [roles.source], "target": roles.targets}
-    cells = [body.column(column.index) for column in table.columns]
+    cells = [body.stored(column.index) for column in table.columns]
     for column in roles.weight:
         sure = bool(context.options.weight or column.kind == "fraction" or find_weight([column]))
         text = cells[column.index]
@@ -87,15 +89,13 @@ def with_rows(
             links, used["weight"] = replace(links, weight=weight[each]), [column]
     for column in roles.type:
         kinds = cells[column.index]
-        links = with_types(links, kinds if parsed.row is None else kinds.take(parsed.row))
+        links = with_types(links, kinds if parsed.row is None else select(kinds, parsed.row))
         used["type"] = [column]
     if roles.time:
         name, parts = roles.time[0].name, [cells[column.index] for column in roles.time]
-        text = (
-            pc.utf8_trim_whitespace(pc.binary_join_element_wise(*parts, " "))
-            if parts[1:]
-            else parts[0]
-        )
+        text = parts[0]
+        if parts[1:]:
+            text = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*map(as_text, parts), " "))
         if times := read_times(name, text, body.lines, context, body.delimiter):
             times, used["time"] = times._replace(values=times.values[each]), roles.time
     taken = {column for columns in used.values() for column in columns}
@@ -106,7 +106,7 @@ def with_rows(
     ]
     for column in [column for column in others if column.gives_direction][:1]:
         direction, both_ways = mixed_direction(
-            matches(cells[column.index], "(?i)^(un|mutual)")[each]
+            matches(as_text(cells[column.index]), "(?i)^(un|mutual)")[each]
         )
         parsed = replace(parsed, direction=direction, both_ways=both_ways)
         used["direction"] = [others.pop(others.index(column))]
@@ -122,12 +122,13 @@ def with_rows(
 
 
 def _ends(body: Grid, roles: ColumnRoles, column: Column, context: ReadContext) -> _Ends:
-    names = [body.column(roles.source.index), body.column(column.index)]
+    names = [body.stored(roles.source.index), body.stored(column.index)]
     separator = context.options.list_separator or "none"
     if separator == "none" and len(roles.targets) == 1:
         return _Ends(None, *names)
     row = np.arange(len(body), dtype=np.int32)
     for side in (0, 1) if separator != "none" else ():
+        names = list(map(as_text, names))
         bare = pc.replace_substring_regex(names[side], r"(?s)^\[(.*)\]$", r"\1")
         lists = pc.split_pattern(bare, " " if separator == "space" else separator)
         parent = pc.list_parent_indices(lists).to_numpy()
@@ -137,13 +138,14 @@ def _ends(body: Grid, roles: ColumnRoles, column: Column, context: ReadContext) 
         quotes = r"""^\s*(?:'(.*)'|"(.*)"|(.*?))\s*$"""
         names[side] = pc.replace_substring_regex(lists.flatten(), quotes, r"\1\2\3")
     named = _names_node(names[0], roles, body) & _names_node(names[1], roles, body)
-    return _Ends(row[named], names[0].filter(named), names[1].filter(named))
+    return _Ends(row[named], select(names[0], named), select(names[1], named))
 
 
 def _several_targets(ends: list[_Ends], roles: ColumnRoles, context: ReadContext) -> ParsedGraph:
     """Each column is a kind of node, unless the user says that one name is one node."""
     modes = tuple(column.name for column in (roles.source, *roles.targets))
-    names = [pa.concat_arrays([own.source for own in ends]), *(own.target for own in ends)]
+    sources = joined([chunk for own in ends for chunk in chunks_of(own.source)])
+    names = [sources, *(own.target for own in ends)]
     if context.options.two_mode is False:
         ids, nodes = number_nodes(*names)
         mode = np.empty(len(ids), np.int32)
@@ -166,12 +168,12 @@ def _several_targets(ends: list[_Ends], roles: ColumnRoles, context: ReadContext
     return parsed
 
 
-def _names_node(cells: pa.StringArray, roles: ColumnRoles, body: Grid) -> np.ndarray:
+def _names_node(cells: AnyColumn, roles: ColumnRoles, body: Grid) -> np.ndarray:
     """Where rows need not fill every end, a dash or a null marks the gaps."""
     if len(roles.targets) == 1 and not any("unset_field" in line for line in body.comments):
         return filled(cells)
     gaps = texts(["", "-", "(empty)", "null", "NULL", "N/A", "n/a", "NaN", "None"])
-    return ~pc.is_in(cells, gaps).to_numpy(zero_copy_only=False)
+    return ~is_one_of(cells, gaps)
 
 
 def _label_columns(table: Table, roles: ColumnRoles) -> tuple[Column, ...]:
@@ -190,18 +192,18 @@ def _label_columns(table: Table, roles: ColumnRoles) -> tuple[Column, ...]:
 
 def _usable_rows(table: Table, roles: ColumnRoles, context: ReadContext) -> Grid:
     body = table.body
-    has_targets = [_names_node(column.text, roles, body) for column in roles.targets]
-    usable = _names_node(roles.source.text, roles, body) & np.logical_or.reduce(has_targets)
+    has_targets = [_names_node(column.stored, roles, body) for column in roles.targets]
+    usable = _names_node(roles.source.stored, roles, body) & reduce(np.logical_or, has_targets)
     context.skip("no source or no target", body.lines[~usable])
     chosen = table.header is not None or context.options.source is not None
-    if not usable.any() or (usable.mean() < 0.5 and not chosen):
+    if not usable.any() or (2 * np.count_nonzero(usable) < len(body) and not chosen):
         raise context.error(
             f"this and most other rows lack one end of an edge. Check {option('delimiter')}, "
             f"or name the columns with {option('source')} and {option('target')}.",
             body.lines[usable.argmin()],
         )
     overlong = _overlong(table, context) & usable
-    if overlong.sum() > max(1, 0.02 * len(body)):
+    if np.count_nonzero(overlong) > max(1, 0.02 * len(body)):
         raise context.error(
             "it has more cells than the other rows. Put quotes around names that hold the "
             f"delimiter, or set {option('source')} and {option('target')} to read such rows as "
@@ -222,7 +224,7 @@ def _usable_rows(table: Table, roles: ColumnRoles, context: ReadContext) -> Grid
 def _gives_units(table: Table) -> bool:
     """Whether the first row has only words, such as EUR, above all the numbers and dates."""
     ends, *below = (row[:2] for row in table.body.sample)
-    first = [c.text[0].as_py() for c in table.columns if c.kind == "date" or c.is_numeric]
+    first = [cell_at(c.stored, 0) for c in table.columns if c.kind == "date" or c.is_numeric]
     worded = [cell for cell in first if not re.match(MISSING, cell)]
     signs = len(worded) + all(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in ends)
     has_values = len(table.columns) > 2  # or the "units" are only the first edge's ends

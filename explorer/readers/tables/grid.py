@@ -1,4 +1,4 @@
-"""Rows of text cells, from a text file, a sheet or a data frame."""
+"""Rows of cells, from a text file, a sheet or a data frame."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.columns.pieces import AnyColumn, as_text, chunks_of, select
 from explorer.columns.text import filled
 
 SAMPLE_ROWS = 1000
@@ -27,12 +28,13 @@ class Cells(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Cells are trimmed, and never null. Rows may differ in length: what lies beyond `columns` is
+    """Text is trimmed, and never null. Rows may differ in length: what lies beyond `columns` is
     in `tail`, so that one long row does not widen a million others."""
 
     lines: np.ndarray
     """Each row's line in the file."""
-    columns: list[pa.StringArray] = field(default_factory=list)
+    columns: list[AnyColumn] = field(default_factory=list)
+    """Typed where the source is, and where a long text has only integers."""
     tail: pa.ListArray | None = None
     names: list[str] | None = None
     """The columns' names, where the source keeps them apart from its rows."""
@@ -53,22 +55,22 @@ class Grid:
 
     @property
     def size(self) -> int:
-        """About the bytes of its text."""
-        return sum(part.nbytes for part in (*self.columns, self.tail) if part is not None)
+        """About the bytes of its cells."""
+        parts = [part for part in (*self.columns, self.tail) if part is not None]
+        return sum(chunk.nbytes for part in parts for chunk in chunks_of(part))
 
     def take(self, rows: np.ndarray | slice) -> Grid:
-        """The rows of a slice, a mask or a list of indices."""
-
-        def pick(array: pa.Array) -> pa.Array:
-            if isinstance(rows, slice):
-                return array[rows]
-            return array.filter(rows) if rows.dtype == bool else array.take(rows)
-
-        tail = None if self.tail is None else pick(self.tail)
-        columns = [pick(column) for column in self.columns]
+        """The rows of a slice, a mask or ascending indices."""
+        tail = None if self.tail is None else select(self.tail, rows)
+        columns = [select(column, rows) for column in self.columns]
         return replace(self, lines=self.lines[rows], columns=columns, tail=tail)
 
     def column(self, index: int) -> pa.StringArray:
+        """As text."""
+        return as_text(self.stored(index))
+
+    def stored(self, index: int) -> AnyColumn:
+        """A column as it is kept."""
         if index < len(self.columns):
             return self.columns[index]
         if self.tail is None:
@@ -80,9 +82,13 @@ class Grid:
     @cached_property
     def widths(self) -> np.ndarray:
         """Each row's length, up to its last cell that is not empty."""
-        widths = np.zeros(len(self), np.int32)
-        for index, column in enumerate(self.columns):
-            np.putmask(widths, filled(column), index + 1)
+        is_narrow = self.tail is None and len(self.columns) < 100
+        widths = np.zeros(len(self), np.int8 if is_narrow else np.int32)
+        for index in reversed(range(len(self.columns))):
+            present = filled(self.columns[index])
+            np.maximum(widths, present * widths.dtype.type(index + 1), out=widths)
+            if present.all():
+                break
         if self.tail is not None:
             cells = self._tail_cells()
             np.maximum.at(widths, cells.row, cells.column + 1)
@@ -94,7 +100,7 @@ class Grid:
         enough = np.searchsorted(np.cumsum(self.widths[:SAMPLE_ROWS]), _SAMPLE_CELLS)
         head = self.take(slice(max(int(enough), 10)))
         tails = [[]] * len(head) if head.tail is None else head.tail.to_pylist()
-        rows = zip(*(column.to_pylist() for column in head.columns), tails, strict=True)
+        rows = zip(*(as_text(column).to_pylist() for column in head.columns), tails, strict=True)
         widths = self.widths[: len(head)].tolist()
         return [[*row[:-1], *row[-1]][:width] for row, width in zip(rows, widths, strict=True)]
 
@@ -102,7 +108,8 @@ class Grid:
         parts = [self._tail_cells()]
         for index, column in enumerate(self.columns):
             rows = np.flatnonzero(filled(column))
-            parts.append(Cells(rows, np.full(len(rows), index, np.int32), column.take(rows)))
+            text = as_text(select(column, rows))
+            parts.append(Cells(rows, np.full(len(rows), index, np.int32), text))
         row, column, text = zip(*parts, strict=True)
         return Cells(np.concatenate(row), np.concatenate(column), pa.concat_arrays(text))
 

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from explorer.columns.numbers import MISSING, is_number
-from explorer.columns.text import mask, texts
+from explorer.columns.pieces import coded, select
+from explorer.columns.text import is_one_of, texts
 from explorer.columns.times import is_date
 from explorer.readers.context import ReadContext
 from explorer.readers.tables.grid import Grid
@@ -43,7 +42,7 @@ def with_header(grid: Grid, has_header: bool, context: ReadContext) -> Table:
     again = body.widths == len(header)
     for index, name in enumerate(header[:4]):
         if again.any():
-            again &= mask(pc.equal(body.column(index), name))
+            again &= is_one_of(body.stored(index), texts([name]))
     if again.any() and not is_number(header[-1]):
         context.skip("the header again", body.lines[again])
         body = body.take(~again)
@@ -75,8 +74,10 @@ def has_header(grid: Grid, context: ReadContext) -> bool | None:
         c for c, cells in columns if mostly(cells, _is_value) and not re.match(MISSING, c)
     ]:
         return not any(map(_is_value, above[:2]))  # words above numbers are headings
-    names = pc.unique(pa.chunked_array([grid.column(0)[1:], grid.column(1)[1:]]))
-    if any(_resembles(*c) for c in columns[:2]) or pc.any(pc.is_in(names, texts(ends))).as_py():
+    if any(_resembles(*c) for c in columns[:2]):
+        return False
+    names = [select(grid.stored(index), slice(1, None)) for index in (0, 1)]
+    if any(is_one_of(own, texts(ends)).any() for own in names):
         return False
     signs = sum(is_usual_heading(cell) for cell, _ in columns)
     signs += sum(shape(cell) not in map(shape, cells) for cell, cells in columns[:2])
@@ -84,7 +85,7 @@ def has_header(grid: Grid, context: ReadContext) -> bool | None:
         return signs > 1 or None
     # A row that touches no other is no surprise among codes, or where many touch none.
     codes = len({len(cell) for row in grid.sample for cell in row[:2]}) == 1 or "@" in ends[0]
-    return False if codes or len(names) > 1.5 * (len(grid) - 1) else None
+    return False if codes or len(coded(*names)[0]) > 1.5 * (len(grid) - 1) else None
 
 
 def _is_value(cell: str) -> bool:

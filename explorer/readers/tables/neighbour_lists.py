@@ -3,7 +3,8 @@
 import numpy as np
 
 from explorer.columns.numbers import is_number
-from explorer.columns.text import filled, positions, texts
+from explorer.columns.pieces import coded, select
+from explorer.columns.text import filled, is_one_of, positions, texts
 from explorer.graph import Links
 from explorer.readers.context import ReadContext
 from explorer.readers.parsed import ParsedGraph, number_nodes, with_types
@@ -20,14 +21,16 @@ def lists_neighbours(grid: Grid, context: ReadContext) -> bool:
         return False
 
     def share_of_heads(cells: list[str]) -> float:
-        return float((positions(texts(cells), grid.column(0)) >= 0).mean()) if cells else 0.0
+        first, wanted = grid.stored(0), texts(cells)
+        found = coded(select(first, is_one_of(first, wanted)))[0]
+        return float((positions(wanted, found) >= 0).mean()) if cells else 0.0
 
     seconds = [row[1] for row in rows if len(row) > 1 and row[1]]
     if not later:  # no node lists more than one neighbour
         return share_of_heads(seconds) == 1 and len(set(heads)) == len(heads)
     own_row = {row[0]: set(row[1:]) for row in rows}
     returned = [head in own_row[c] for head in own_row for c in own_row[head] if c in own_row]
-    if share_of_heads(later) == 1 and len(returned) > 2 and all(returned):
+    if len(returned) > 2 and all(returned) and share_of_heads(later) == 1:
         return True
     if not all(map(is_number, later)):
         later = [cell for cell in later if not is_number(cell)]  # small numbers meet by chance

@@ -3,9 +3,11 @@
 import re
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns.text import matches
+from explorer.columns.pieces import cell_at, rewritten, uniform
+from explorer.columns.text import is_one_of, matches
 from explorer.options import option
 from explorer.phrases import listed, quoted
 from explorer.readers.context import ReadContext
@@ -43,18 +45,25 @@ def about_cells(
     numbers = source.kind == target.kind == "whole" and source.words and target.words
     if not numbers or headings.name_one_kind(source.name, target.name):
         return None
-    if not len(shared := target.text.filter(pc.is_in(target.text, source.sample))):
+    if not (is_shared := is_one_of(target.stored, source.sample)).any():
         return None
     # One kind of node is on both sides, and seldom linked to itself.
-    two_mode = source.overlap(target) < 0.5 or pc.any(pc.equal(source.text, target.text)).as_py()
+    two_mode = source.overlap(target) < 0.5 or _meet_in_a_row(source, target)
     if options.source and options.target and not two_mode:
         return None
     return (
-        f"{quoted(source.name)} and {quoted(target.name)} both hold the number {shared[0]}. "
-        "If those are two different "
+        f"{quoted(source.name)} and {quoted(target.name)} both hold the number "
+        f"{cell_at(target.stored, is_shared.argmax())}. If those are two different "
         f"things, turn on {option('two_mode')}; if they are one node, turn it off.",
         {"two_mode": two_mode},
     )
+
+
+def _meet_in_a_row(source: Column, target: Column) -> bool:
+    both = [uniform(source.stored), uniform(target.stored)]
+    if any(own.null_count or not pa.types.is_signed_integer(own.type) for own in both):
+        both = list(map(rewritten, both))
+    return pc.any(pc.equal(*both)).as_py()
 
 
 def _list_in(column: Column, ends: list[Column]) -> tuple[str, str] | None:

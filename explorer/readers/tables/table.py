@@ -10,12 +10,12 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns.numbers import MISSING, is_number
-from explorer.columns.text import filled, spread
+from explorer.columns.pieces import AnyColumn
+from explorer.columns.text import evenly, spread
 from explorer.columns.times import is_date
 from explorer.options import option
 from explorer.phrases import listed, quoted
@@ -50,7 +50,7 @@ class Table:
     def columns(self) -> list[Column]:
         titles = (self.header or []) + [""] * len(self.names)
         return [
-            Column(index, name, headings.words(titles[index]), self.body.column(index))
+            Column(index, name, headings.words(titles[index]), self.body.stored(index))
             for index, name in enumerate(self.names)
         ]
 
@@ -90,18 +90,16 @@ class Column:
     name: str
     words: list[str]
     """Of its heading, if it has one."""
-    text: pa.StringArray
+    stored: AnyColumn
 
     @cached_property
     def cells(self) -> list[str]:
-        cells = spread(self.text)
+        cells = spread(self.stored)
         return [cell for cell in cells if not re.match(MISSING, cell)] or cells
 
     @cached_property
     def sample(self) -> pa.StringArray:
-        step = len(self.text) // _COMPARED_ROWS + 1
-        cells = self.text.take(np.arange(0, len(self.text), step))
-        return cells.filter(filled(cells))
+        return evenly(self.stored, _COMPARED_ROWS)
 
     @cached_property
     def values(self) -> set[str]:

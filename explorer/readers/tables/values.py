@@ -3,9 +3,9 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 
 from explorer.columns.numbers import Numbers, parse_numbers
+from explorer.columns.pieces import AnyColumn, cell_at
 from explorer.columns.text import spread
 from explorer.columns.times import Times, parse_times
 from explorer.options import option
@@ -19,14 +19,14 @@ _DAYS_TO_1970 = 25_569
 
 
 def strict_numbers(
-    numbers: Numbers, column: pa.StringArray, lines: np.ndarray, context: ReadContext, advice: str
+    numbers: Numbers, column: AnyColumn, lines: np.ndarray, context: ReadContext, advice: str
 ) -> np.ndarray:
     """The values, or a message on the first that is no number or could be two."""
     if len(numbers.bad):
         row = numbers.bad[0]
-        raise context.error(f"{quoted(column[row].as_py())} is not a number. {advice}", lines[row])
+        raise context.error(f"{quoted(cell_at(column, row))} is not a number. {advice}", lines[row])
     if (row := numbers.doubtful) is not None:
-        cell = column[row].as_py()
+        cell = cell_at(column, row)
         cause = f"{quoted(cell)} may have decimals or thousands."
         raise context.ask(cause, {"decimal": "point" if "," in cell else "comma"}, lines[row])
     return numbers.values
@@ -34,7 +34,7 @@ def strict_numbers(
 
 def read_weights(
     name: str,
-    column: pa.StringArray,
+    column: AnyColumn,
     lines: np.ndarray,
     context: ReadContext,
     delimiter: str | None,
@@ -47,7 +47,7 @@ def read_weights(
     numbers = parse_numbers(column, context.options.decimal, delimiter)
     bad = numbers.bad
     if len(bad) and len(bad) <= np.isfinite(numbers.values).sum():
-        odd = f"{quoted(column[bad[0]].as_py())} in the column {quoted(name)} is not a number"
+        odd = f"{quoted(cell_at(column, bad[0]))} in the column {quoted(name)} is not a number"
         if not sure:
             advice = f"If its numbers are weights, set {option('weight')} to that column."
             context.notes.append(f"No weights were read, since {odd}. {advice}")
@@ -74,7 +74,7 @@ def read_weights(
 
 def read_times(
     name: str,
-    column: pa.StringArray,
+    column: AnyColumn,
     lines: np.ndarray,
     context: ReadContext,
     delimiter: str | None = None,
@@ -83,7 +83,7 @@ def read_times(
     options = context.options
     times = parse_times(column, options.date_order, options.decimal, delimiter)
     bad, known = times.bad, int(np.isfinite(times.values).sum())
-    odd = f"{quoted(column[bad[0]].as_py())} at {context.unit} {lines[bad[0]]}" if len(bad) else ""
+    odd = "".join(f"{quoted(cell_at(column, r))} at {context.unit} {lines[r]}" for r in bad[:1])
     if len(bad) > known or not known:
         cause = f"the column {quoted(name)} holds no times{f': see {odd}' * bool(odd)}."
         if options.time:
@@ -94,7 +94,7 @@ def read_times(
         if options.time:
             raise ambiguous_date(times, column, lines, context)
         context.notes.append(
-            f"The rows were read without times, since {quoted(column[row].as_py())} in the column "
+            f"The rows were read without times, since {quoted(cell_at(column, row))} in the column "
             f"{quoted(name)} is ambiguous. Set {option('date_order')}, probably to {times.order}."
         )
         return None
@@ -117,8 +117,8 @@ def read_times(
 
 
 def ambiguous_date(
-    times: Times, column: pa.StringArray, lines: np.ndarray, context: ReadContext
+    times: Times, column: AnyColumn, lines: np.ndarray, context: ReadContext
 ) -> Exception:
     row = times.doubtful or 0
-    cause = f"the date {quoted(column[row].as_py())} is ambiguous."
+    cause = f"the date {quoted(cell_at(column, row))} is ambiguous."
     return context.ask(cause, {"date_order": times.order}, lines[row])
