@@ -1,6 +1,7 @@
 import importlib
 import pkgutil
 
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -60,3 +61,17 @@ def pytest_collection_finish(session):
     if hasattr(session.config, "workerinput"):
         for module in pkgutil.walk_packages(explorer.__path__, "explorer."):
             importlib.import_module(module.name)
+
+
+@pytest.fixture
+def shorten_blocks(monkeypatch):
+    """After a call, a few rows are cut up as millions are."""
+
+    def shorten(text_bytes=40):
+        monkeypatch.setattr("explorer.blocks.BLOCK", 7)
+        monkeypatch.setattr("explorer.columns.pieces.PIECE_ROWS", 5)
+        monkeypatch.setattr("explorer.readers.text.BLOCK_BYTES", text_bytes)
+        monkeypatch.setattr("explorer.readers.sources.files._LONG", 10)
+        monkeypatch.setattr(pa, "cpu_count", lambda: 3)
+
+    return shorten

@@ -51,6 +51,8 @@ def is_kept(kind: pa.DataType) -> bool:
 
 def chunks_of(column: AnyColumn) -> list[pa.Array]:
     """At least one."""
+    if isinstance(column, Mixed):
+        return column.chunks
     return [column] if isinstance(column, pa.Array) else column.chunks or [column.combine_chunks()]
 
 
@@ -70,7 +72,7 @@ def _placed(parts: list[pa.Array]) -> list[tuple[pa.Array, slice]]:
 
 def by_piece(column: AnyColumn, values: Callable[[pa.Array], Any], dtype: type) -> np.ndarray:
     """An entry for each cell, from the `values` of each piece."""
-    out = np.empty(len(column), dtype)
+    out: np.ndarray = np.empty(len(column), dtype)
 
     def write(task: tuple[pa.Array, slice]) -> None:
         out[task[1]] = values(task[0])

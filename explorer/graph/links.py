@@ -105,8 +105,8 @@ def latest(links: Links, time: np.ndarray, node_count: int) -> np.ndarray:
 
 def is_mirrored(links: Links, node_count: int) -> bool:
     """Whether each link is also given the other way round, with the same weight."""
-    ends = links.source, links.target
-    if ends[0].sum() != ends[1].sum() or not np.array_equal(*(sort(e.copy()) for e in ends)):
+    source, target = links.source, links.target
+    if source.sum() != target.sum() or (sort(source.copy()) != sort(target.copy())).any():
         return False
     there = distinct(links, node_count, "directed")
     back = distinct(

@@ -10,12 +10,12 @@ from explorer.options import option
 from explorer.readers.context import ReadContext
 from explorer.readers.formats.metis_lgl import is_lgl, read_metis
 from explorer.readers.parsed import ParsedGraph
-from explorer.readers.sources.files import EDGE_NAMES, Content, open_file
+from explorer.readers.sources.files import EDGE_NAMES, Content, as_utf8_text, open_file
 from explorer.readers.sources.sheets import read_parquet, read_workbook
-from explorer.readers.sources.text import Text
 from explorer.readers.tables.delimited import read_delimited
 from explorer.readers.tables.grid import Grid
 from explorer.readers.tables.layouts import read_grid
+from explorer.readers.text import Text
 
 TABLES = ("edge-list", "matrix", "adjacency-list", "sif")
 _OPENINGS = {
@@ -66,7 +66,7 @@ def read_file(path: Path, context: ReadContext) -> ParsedGraph:
         parsed = read_grid(read_binary_table(content, context), context)
         where = "a workbook" if content.kind == "workbook" else "Parquet"
         return replace(parsed, format=f"{parsed.format} in {where}")
-    name, text = content.name, Text.of(content.data, context)
+    name, text = content.name, as_utf8_text(content.data, context)
     del content  # a large file should not be in memory twice
     format = text_format(name, text.opening, context)
     context.progress(0.1, "Reading the edges")
@@ -98,7 +98,7 @@ def read_side_table(path: Path, context: ReadContext, wanted: str) -> Grid:
     content = open_file(path, context, wanted)
     if content.kind != "text":
         return read_binary_table(content, context, wanted)
-    text = Text.of(content.data, context)
+    text = as_utf8_text(content.data, context)
     if text_format(content.name, text.opening, context) not in (None, *TABLES):
         raise context.error("this should be a table: CSV, a workbook or Parquet.")
     return read_text_table(text, None, context)

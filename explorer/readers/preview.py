@@ -12,12 +12,12 @@ from explorer.readers.detect import TABLES, read_binary_table, read_text_table, 
 from explorer.readers.formats.metis_lgl import read_metis
 from explorer.readers.load import build, with_options
 from explorer.readers.options import split_options
-from explorer.readers.sources.files import open_file
-from explorer.readers.sources.text import Text
+from explorer.readers.sources.files import as_utf8_text, open_file
 from explorer.readers.tables.grid import Grid
 from explorer.readers.tables.header import without_titles
 from explorer.readers.tables.layouts import find_layout, read_layout
 from explorer.readers.tables.table import Table
+from explorer.readers.text import Text
 
 _ROWS, _CHARACTERS = 8, 200
 HEAD_BYTES = 1 << 20
@@ -104,7 +104,7 @@ def first_rows(path: Path, context: ReadContext) -> Grid | None:
     content = open_file(path, context)
     if content.kind != "text":
         return without_titles(read_binary_table(content, context), context)
-    text = Text.of(content.data, context)
+    text = as_utf8_text(content.data, context)
     format = text_format(content.name, text.opening, context)
     if format not in (None, *TABLES) or (format is None and read_metis(text, context)):
         return None

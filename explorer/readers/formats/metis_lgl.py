@@ -10,8 +10,8 @@ from explorer.graph.links import is_mirrored
 from explorer.readers.context import ReadContext
 from explorer.readers.formats.records import Records, read_records
 from explorer.readers.parsed import ParsedGraph
-from explorer.readers.sources.text import Text, line_ends
 from explorer.readers.tables.matrices import numbered_ids
+from explorer.readers.text import Text, line_ends
 
 _METIS_HEAD = re.compile(
     rb"(?:%.*+\n)*+ *(\d{1,10})[ \t]+(\d{1,12})(?:[ \t]+([01]{1,3})(?:[ \t]+(\d{1,3}))?)?[ \t]*\n"

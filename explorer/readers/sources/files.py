@@ -1,6 +1,7 @@
 """From a path to bytes, through any archive, and from bytes to UTF-8."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -20,6 +21,7 @@ from explorer.options import option
 from explorer.phrases import listed, quoted
 from explorer.readers.context import ReadContext
 from explorer.readers.options import MEGABYTE
+from explorer.readers.text import Text, with_plain_line_ends
 
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -37,7 +39,7 @@ _MOST_WRAPPERS = 4
 _KEPT_UNMEASURED = 250 * MEGABYTE
 _USUAL_PACKING = 10
 """Text seldom unpacks to more than so many times its size."""
-_LEFT_ON_DISK = 4 * MEGABYTE
+_LONG = 4 * MEGABYTE
 EDGE_NAMES = r"edge|link|connection|relation|(^|/)out\."
 
 
@@ -52,13 +54,13 @@ class Content(NamedTuple):
 
 def open_file(path: Path, context: ReadContext, wanted: str = EDGE_NAMES) -> Content:
     """Of several files in an archive, the one whose name matches `wanted` is taken."""
-    with opened(context):
+    with _opening(context):
         size = path.stat().st_size
         context.limit("max_file_mb", size / MEGABYTE, f"the file takes {size / MEGABYTE:,.1f} MB")
         if path.is_char_device() or path.is_dir():
             raise OSError(0, f"it is a {'folder' if path.is_dir() else 'device'}")
         with path.open("rb") as file:
-            if size > _LEFT_ON_DISK:
+            if size > _LONG:
                 if _is_parquet(head := file.read(1000)):
                     return Content(path.name, path, "parquet")
                 if not (context.head_bytes or _is_packed(head)):
@@ -77,7 +79,7 @@ def open_file(path: Path, context: ReadContext, wanted: str = EDGE_NAMES) -> Con
 
 
 @contextmanager
-def opened(context: ReadContext) -> Iterator[None]:
+def _opening(context: ReadContext) -> Iterator[None]:
     """Around the reading of a file, for a plain message if the system refuses it."""
     try:
         yield
@@ -88,6 +90,26 @@ def opened(context: ReadContext) -> Iterator[None]:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise context.error(f"the file cannot be opened: {reason}.") from None
+
+
+def as_utf8_text(source: bytes | Path, context: ReadContext) -> Text:
+    """Long text that needs no decoding stays where it is."""
+    with _opening(context):
+        text = Text(source)
+        if text.size > _LONG and context.options.encoding in (None, "utf-8"):
+            text = Text(source, 3 * text.opening.startswith(codecs.BOM_UTF8))
+            if not text.opening.startswith(b"```") and all(map(_is_plain, text.raw_blocks())):
+                return text
+        data = source if isinstance(source, bytes) else source.read_bytes()
+    return Text(as_utf8(data, context))
+
+
+def _is_plain(block: bytes) -> bool:
+    """Whether `as_utf8` would change no more than its line ends."""
+    try:
+        return not (b"\0" in block or b"\x1a" in block) and bool(block.isascii() or block.decode())
+    except UnicodeDecodeError:
+        return False
 
 
 def as_utf8(data: bytes, context: ReadContext) -> bytes:
@@ -114,10 +136,6 @@ def as_utf8(data: bytes, context: ReadContext) -> bytes:
     if text.startswith(b"```"):  # pasted together with its code fence
         text = re.sub(rb"(?m)^```.*", b"", text)
     return text
-
-
-def with_plain_line_ends(text: bytes) -> bytes:
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def choose_sheet(names: list[str], context: ReadContext, likely: list[str]) -> str:

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.blocks import in_order
-from explorer.columns.pieces import AnyColumn, as_text, is_kept, is_text, joined, pieces
+from explorer.columns.pieces import as_text, is_kept, is_text, joined, pieces
 from explorer.columns.text import texts
 from explorer.errors import UserError
 from explorer.readers.context import ReadContext
@@ -102,7 +102,7 @@ def _parquet_table(file: pa.NativeFile, context: ReadContext) -> pa.Table:
         table = pa.Table.from_batches(map(measured, batches), schema)
         return (table if bounded else table.combine_chunks()).to_batches()
 
-    batches = []
+    batches: list[pa.RecordBatch] = []
     if context.head_bytes:
         batches += map(measured, islice(whole.iter_batches(SAMPLE_ROWS), 1))
     else:
@@ -123,7 +123,7 @@ def grid_of_arrow(table: pa.Table, context: ReadContext) -> Grid:
     return Grid(np.arange(1, len(table) + 1, dtype=np.int32), columns, names=names)
 
 
-def kept_column(column: pa.ChunkedArray) -> AnyColumn:
+def kept_column(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """Numbers, times and coded text stay as they are. All else becomes text."""
     with suppress(pa.ArrowException):
         if pa.types.is_dictionary(column.type):

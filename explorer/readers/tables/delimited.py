@@ -17,10 +17,10 @@ from explorer.columns.text import mask, matches, text_meets
 from explorer.options import option
 from explorer.phrases import counted, quoted
 from explorer.readers.context import ReadContext
-from explorer.readers.sources.text import Text, line_ends, peeked
 from explorer.readers.tables.grid import SAMPLE_ROWS, Grid
 from explorer.readers.tables.headings import end_pairs
 from explorer.readers.tables.text_blocks import split_blocks, split_line
+from explorer.readers.text import Text, line_ends, peeked
 
 Blocks = Iterator[bytes]
 """Each of whole lines."""

@@ -14,8 +14,8 @@ from explorer.blocks import in_order
 from explorer.columns.pieces import is_text, joined, packed
 from explorer.progress import Progress
 from explorer.readers.context import ReadContext
-from explorer.readers.sources.text import line_ends
 from explorer.readers.tables.grid import Grid
+from explorer.readers.text import line_ends
 
 
 class _Block(NamedTuple):

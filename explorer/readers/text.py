@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,9 +11,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-
-from explorer.readers.context import ReadContext
-from explorer.readers.sources.files import as_utf8, opened, with_plain_line_ends
 
 BLOCK_BYTES = 1 << 22
 _OPENING_BYTES = 300_000
@@ -28,18 +24,6 @@ class Text:
     start: int = 0
     """Past any byte-order mark."""
 
-    @classmethod
-    def of(cls, source: bytes | Path, context: ReadContext) -> Text:
-        """In whatever encoding. Long text in UTF-8 stays where it is."""
-        with opened(context):
-            text = cls(source)
-            if text.size > BLOCK_BYTES and context.options.encoding in (None, "utf-8"):
-                text = cls(source, 3 * text.opening.startswith(codecs.BOM_UTF8))
-                if not text.opening.startswith(b"```") and all(map(_is_plain, text._raw_blocks())):
-                    return text
-            data = source if isinstance(source, bytes) else source.read_bytes()
-        return cls(as_utf8(data, context))
-
     @cached_property
     def size(self) -> int:
         return len(self.source) if isinstance(self.source, bytes) else self.source.stat().st_size
@@ -50,7 +34,7 @@ class Text:
 
     def blocks(self) -> Iterator[bytes]:
         """Each of whole lines."""
-        return map(with_plain_line_ends, self._raw_blocks())
+        return map(with_plain_line_ends, self.raw_blocks())
 
     def whole(self) -> bytes:
         with self._open() as file:
@@ -61,20 +45,14 @@ class Text:
         file.seek(self.start)
         return file
 
-    def _raw_blocks(self) -> Iterator[bytes]:
+    def raw_blocks(self) -> Iterator[bytes]:
         with self._open() as file:
             while block := file.read(BLOCK_BYTES):
                 yield block + file.readline()
 
 
-def _is_plain(block: bytes) -> bool:
-    """Whether `as_utf8` would leave it as it is."""
-    try:
-        return (
-            b"\0" not in block and b"\x1a" not in block and bool(block.isascii() or block.decode())
-        )
-    except UnicodeDecodeError:
-        return False
+def with_plain_line_ends(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def peeked(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
