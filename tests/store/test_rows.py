@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 import explorer
@@ -11,7 +12,8 @@ from explorer.store import records, shares
 from explorer.store.graph_files import write_tables
 from explorer.store.migrations import migrate
 from explorer.store.recipes import Recipe, View
-from tests.store.stock import opened, plain, summarized
+from tests.readers.test_long_and_typed import typed_log
+from tests.store.stock import opened, plain, saved, summarized
 
 LOG = "userId,filmId,rating,when,memo\n" + "".join(
     f"{u},{v},{u + v},2024-03-{v:02} 10:00+02:00,secret{u}\n"
@@ -68,3 +70,11 @@ def test_a_shares_rows_keep_their_times_and_lose_their_other_columns(stores, log
     rows = bob.summary(opened(bob, path)).graph.rows
     assert rows.table.column_names == ["userId", "filmId", "rating", "when"]
     assert rows.time.tolist() == ann.summary(key).graph.rows.time.tolist()
+
+
+def test_typed_rows_pass_through_a_workspace(stores, tmp_path):
+    ann, bob = stores("ann"), stores("bob")
+    pq.write_table(typed_log(), path := tmp_path / "log.parquet")
+    key = summarized(ann, recipe=Recipe(source=ann.source_of(path, {})))
+    rows = bob.summary(opened(bob, saved(ann, tmp_path / "all.graphwork", key))).graph.rows
+    assert rows.table.equals(explorer.load(path).rows.table)
