@@ -10,7 +10,7 @@ from explorer.views.shapes import view_of
 
 DOCS = Path(__file__).parent
 THUMBNAILS = DOCS.parent / "assets" / "thumbnails"
-NOT_OF_METHODS = ("methods.md", "page.md", "performance.md", "commands.md")
+NOT_OF_METHODS = ("methods.md", "page.md", "performance.md", "commands.md", "batch.md")
 INTRODUCTION = """# Methods
 
 `python -m docs.generate` writes this page from the registry. A method *needs* some input, *uses* it
@@ -46,8 +46,6 @@ def main() -> None:
         graph, options = explorer.load(f"sample:{method.sample}"), method.options.page_start()
         if "node" in method.options.model_fields:
             options["node"] = graph.ids_of([graph.degrees.argmax()])[0]
-        if method.name == "noisy-groups":
-            options["seed"] = 1  # or its noise is new each time
         picture = thumbnail(view_of(explorer.summarize(graph, method.name, **options)))
         (THUMBNAILS / f"{method.name}.svg").write_text(picture, encoding="utf-8")
     (DOCS / "methods.md").write_text(methods_page(), encoding="utf-8")

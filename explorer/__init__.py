@@ -10,10 +10,14 @@ from explorer.progress import Progress, silent
 from explorer.summaries import exporter
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from concurrent.futures import Executor
+
+    from explorer.batches.results import Batch
     from explorer.graph import Graph
     from explorer.summaries.base import Summary
 
-__all__ = ["UserError", "load", "open_summary", "rebuild", "show", "summarize"]
+__all__ = ["UserError", "batch", "load", "open_summary", "rebuild", "show", "summarize"]
 
 # The imports inside the functions keep numpy and numba out of `graph-explorer --help`.
 
@@ -67,6 +71,41 @@ def summarize(
     if (before := options.pop("before", None)) is not None:
         graph = with_earlier(graph, before if isinstance(before, Graph) else load(before))
     return run_with_controls(graph, method, options, chance, reruns, progress)
+
+
+def batch(
+    files: str | Path | Iterable[str | Path],
+    out: str | Path,
+    *,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Batch:
+    """Summarize many files, periods, methods or seeds, and write them with one index page.
+
+    Finished work is skipped. A mistake in the options raises `UserError`; a bad input does not, and
+    is among the `failures` of what this returns.
+
+    Args:
+        files: Paths, or samples' names.
+        out: The folder for the results.
+        executor: Any of `concurrent.futures`, or a Dask client's `get_executor()`. It is left
+            running. Without one, local processes do the work.
+        scheduler: The address of a Dask scheduler, in place of an executor.
+        progress: Called with the share done and the latest step.
+        options: The flags of `graph-explorer batch`, as keywords: `methods`, `seeds`, `every`,
+            `write`, and those of the methods and of `load`.
+
+    >>> explorer.batch("sample:karate", "results", methods=["s2l"], seeds=range(2), k=4)
+    <batch in results: 2 made>
+    """
+    from explorer.batches.run import run_batch
+
+    if executor is not None and scheduler is not None:
+        raise UserError("Give an executor or a scheduler, not both.")
+    sources = [files] if isinstance(files, str | Path) else files
+    return run_batch(sources, Path(out), options, executor or scheduler, progress)
 
 
 def open_summary(path: str | Path, graph: Any = None, **limits: int) -> Summary:

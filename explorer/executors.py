@@ -1,9 +1,10 @@
 """A Dask cluster as a `concurrent.futures` executor. Dask is optional, and imported only here."""
 
 import asyncio
+import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from explorer.errors import UserError
 from explorer.options import option
@@ -38,6 +39,21 @@ def cluster_executor(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
     finally:
         client.close()
+
+
+def is_on_this_machine(executor: Executor) -> bool:
+    """As those of the standard library are."""
+    return hasattr(executor, "_max_workers")
+
+
+def slots_of(executor: Executor) -> int:
+    """How many tasks it can run at once, which no executor tells by a public name. A cluster
+    without workers counts as one, since it may start them when a task comes."""
+    if client := getattr(executor, "_client", None):
+        with suppress(Exception):  # a lost scheduler shows in the tasks
+            return sum(client.nthreads().values()) or 1
+        return 1
+    return getattr(executor, "_max_workers", None) or os.cpu_count() or 1
 
 
 async def _greet(address: str) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from explorer.app.server.settings import ServerOptions
+from explorer.cli.batch import batch
 from explorer.cli.flags import flag_of, given, method_flags, take, with_flags
 from explorer.cli.output import Output, check_out, file_named, progress_bar, with_output
 from explorer.errors import ReadingQuestion, UserError, is_out_of_memory
@@ -152,6 +153,9 @@ def methods(as_json: bool) -> None:
             flags = " ".join(f"--{f.name.replace('_', '-')}" for f in method.options.described())
             text = f"{method.name:14} {method.purpose} Options: {flags}"
             click.echo(click.wrap_text(text, 100, "  ", " " * 17))
+
+
+commands.add_command(batch)
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from explorer.summaries.inquiry import Chance
 MOST_RERUNS = 100
 
 
-def _check_request(method: str, chance: bool, reruns: int) -> None:
+def check_request(method: str, chance: bool, reruns: int) -> None:
     """Before the work, not after it."""
     if chance and not method_named(method).ratio:
         names = ", ".join(name for name, other in METHODS.items() if other.ratio)
@@ -41,7 +41,7 @@ def run_with_controls(
     reruns: int = 0,
     progress: Progress = silent,
 ) -> Summary:
-    _check_request(method, chance, reruns)
+    check_request(method, chance, reruns)
     share = 1 / (1 + chance + reruns)
     summary = run_method(graph, method, options, stage(progress, 0, share))
     if chance:

@@ -96,6 +96,8 @@ class Method:
     """What it cannot do without. The gallery says whether the graph on screen has it."""
     exact: bool = False
     """Whether the edges can be rebuilt from its summary, at its defaults."""
+    secret_seed: bool = False
+    """Whether its seed must not leave with its summary, not even in a file's name."""
     scaling: str = "Near-linear"
     """How its time grows with the edges, or the limit past which it refuses."""
     differs: str = ""

@@ -30,8 +30,8 @@ class NoisyOptions(MethodOptions):
         ge=0,
         lt=2**32,
         title="Seed",
-        description="0 draws noise that nobody can draw again. Any other number repeats it: keep "
-        "that to yourself.",
+        description="With the whole graph, it fixes the noise. Choose your own, and keep it to "
+        "yourself.",
     )
 
 
@@ -59,6 +59,7 @@ METHODS = (
         options=NoisyOptions,
         function=f"{__name__}.noisy:summarize",
         needs=("attributes",),
+        secret_seed=True,
         scaling="Near-linear, up to 100 groups",
         differs="The noise's scale is given, not derived: their privacy guarantee does not hold.",
         sample="payments",

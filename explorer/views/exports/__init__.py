@@ -76,7 +76,8 @@ def content_of(subject: Subject, ending: str) -> bytes:
 
 
 def _as_bytes(content: str | bytes) -> bytes:
-    return content.encode() if isinstance(content, str) else content
+    """The name of a user's file need not be valid text."""
+    return content.encode(errors="replace") if isinstance(content, str) else content
 
 
 def ending_of(path: Path) -> str:
