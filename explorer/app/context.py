@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
@@ -22,6 +23,7 @@ from explorer.readers.options import MEGABYTE
 from explorer.store.disk import Quota
 from explorer.store.inquiries import StoredInquiry
 from explorer.store.notes import Groups
+from explorer.store.prepared import prepared_graph, restore
 from explorer.store.recipes import Recipe
 from explorer.store.user_store import GraphEntry, SummaryEntry, UserStore
 from explorer.views.notes import Notebook
@@ -29,13 +31,14 @@ from explorer.views.shapes import SummaryView, view_of
 
 Value = TypeVar("Value", Graph, SummaryView)
 CACHED_WEIGHT = 60_000_000
-"""In edges and nodes: a few of the largest graphs, or hundreds of a class's small ones."""
+"""In edges and nodes: hundreds of a class's small graphs, or a few of the largest. Those are
+mapped, so they weigh far less than their edges would."""
 REQUEST_HEADER = "Explorer-Request"
 
 
 def _weight(value: Graph | SummaryView) -> int:
     graph = value.graph if isinstance(value, SummaryView) else value
-    return min(graph.edge_count + graph.node_count + 100_000, CACHED_WEIGHT // 3)
+    return min(graph.edge_count + graph.node_count + 100_000, CACHED_WEIGHT // 6)
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class ServerContext:
         with self._guard:
             for path in paths:
                 self._cache.pop(path, None)
+        gc.collect()  # a deleted file keeps its room on the disk for as long as it is mapped
 
     def loaded(self, path: Path, load: Callable[[], Value]) -> Value:
         """Several panels ask for a new summary at once; one of them reads it."""
@@ -125,14 +129,16 @@ def replace_job(task: Task | None, **more: Any) -> dict[str, Any] | None:
 
 
 def graph(key: str) -> Graph:
-    return server().loaded(store().path("graphs", key), lambda: store().graph(key))
+    return server().loaded(store().path("graphs", key), lambda: prepared_graph(store(), key))
 
 
 def summary_view(key: str) -> SummaryView:
     def load() -> SummaryView:
         summary = store().summary(key, graph(store().summary_entry(key).graph))
         whole = lineage(key)[0][1].narrowed({}).key if summary.graph.attributes else None
-        return view_of(summary, graph(whole) if whole and store().has("graphs", whole) else None)
+        view = view_of(summary, graph(whole) if whole and store().has("graphs", whole) else None)
+        restore(store(), key, view)
+        return view
 
     view = server().loaded(store().path("summaries", key), load)
     if view not in server().inquiries:

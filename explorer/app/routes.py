@@ -6,13 +6,13 @@ import io
 from dataclasses import replace
 from typing import IO, Any
 
-import numpy as np
 from flask import Blueprint, Response, abort, request, send_file
 from werkzeug.utils import secure_filename
 
 from explorer.app import context, overlays
 from explorer.app.messages import labelled
 from explorer.app.state import selected
+from explorer.graph.search import best_matches
 from explorer.jobs.tasks import AT_ONCE_UP_TO, Extra, ExtraTask, ImportTask, SummaryTask
 from explorer.methods.registry import METHODS
 from explorer.readers.options import MEGABYTE, Limits
@@ -120,7 +120,7 @@ def cancel_job(job_id: str) -> dict[str, Any]:
 def rows(key: str) -> dict[str, Any]:
     """A stretch of the ranked list or, with `locate`, the place of one item in it."""
     view, notebook, query = context.summary_view(key), context.notebook(key), request.args
-    items = ranking.ranked(
+    listing = ranking.listing(
         view,
         notebook,
         sort=query.get("sort", ""),
@@ -129,20 +129,20 @@ def rows(key: str) -> dict[str, Any]:
         only=query.get("only", ""),
     )
     if "locate" in query:
-        return {"places": np.flatnonzero(items == query.get("locate", -1, int)).tolist()}
+        return {"places": listing.places_of(query.get("locate", -1, int))}
     start = query.get("start", 0, int)
-    shown = items[start : start + ROWS_AT_ONCE]
+    shown = listing.stretch(start, start + ROWS_AT_ONCE)
     scores = findings.listed_scores(view, query.get("score"))
-    return {"count": len(items), "rows": ranking.rows(view, notebook, shown, scores)}
+    return {"count": len(listing.items), "rows": ranking.rows(view, notebook, shown, scores)}
 
 
 @routes.get("/summaries/<key>/matches")
 def matches(key: str) -> dict[str, str]:
     view = context.summary_view(key)
-    found = view.search(request.args.get("text", ""))
+    found, is_all = best_matches(view.graph, request.args.get("text", ""))
     nodes = found[:MATCHES]
     shown = zip(nodes, view.graph.names_of(nodes), view.graph.degrees[nodes], strict=True)
-    return {"html": render("matches", matches=list(shown), total=len(found))}
+    return {"html": render("matches", matches=list(shown), total=len(found), is_all=is_all)}
 
 
 @routes.get("/summaries/<key>/window")

@@ -11,6 +11,7 @@ from dash.exceptions import PreventUpdate
 from explorer.app import context, ids
 from explorer.jobs.tasks import SummaryTask
 from explorer.methods.registry import method_named
+from explorer.store.prepared import is_ready
 from explorer.store.recipes import Recipe, Run
 from explorer.views.selection import index_in
 from explorer.views.shapes import SummaryView
@@ -72,7 +73,7 @@ def start(recipe: Recipe, runs: list[Run], then: Mapping[str, Any] | None = None
     """
     store, task = context.store(), SummaryTask(recipe=recipe, runs=tuple(runs))
     keys, method = task.keys(), method_named(runs[0].method)
-    is_stored = all(store.has("summaries", key) for key in keys)
+    is_stored = all(is_ready(store, key) for key in keys)
     job = need(context.replace_job(None if is_stored else task))
     if is_stored:
         return show(keys[0], then)

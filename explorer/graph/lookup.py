@@ -1,6 +1,8 @@
 """The nodes that a user names: one, a pasted list, or those with some attribute value."""
 
 import csv
+import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -25,6 +27,16 @@ class Named(NamedTuple):
     def remark(self) -> str:
         names = counted(len(self.missing), "name")
         return f"Left out {names} not in this graph: {listed(self.missing)}." * bool(self.missing)
+
+
+def node_with_id(graph: Graph, wanted: str) -> int | None:
+    """By bisection, in the order of `id_order`."""
+
+    def key(own: str) -> tuple[float, str]:
+        return len(own) if own.isascii() and own.isdecimal() else math.inf, own
+
+    node = bisect_left(graph.ids, key(wanted), key=lambda own: key(own.as_py()))
+    return node if node < graph.node_count and graph.ids[node].as_py() == wanted else None
 
 
 def node_named(graph: Graph, name: object) -> int:

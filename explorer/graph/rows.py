@@ -16,9 +16,11 @@ from explorer.columns.numbers import Numbers, parse_numbers
 from explorer.columns.pieces import AnyColumn, as_text, select, text_at
 from explorer.columns.text import matches, texts
 from explorer.errors import UserError
+from explorer.graph.index import ascending, is_among
 from explorer.graph.interchange import as_integers
 from explorer.graph.keys import is_first, pair_keys, split_keys
 from explorer.graph.links import Direction, Links, distinct, latest, with_reversed
+from explorer.graph.row_index import RowIndex
 
 _PER_ENTRY = ("source", "target", "weight", "type", "time", "both_ways", "count")
 
@@ -136,20 +138,33 @@ class Rows:
         plain = replace(self, table=table, file_columns=(), time_bin=0.0, bin_reach=0.0, **arrays)
         return plain, np.arange(len(entry))
 
+    @cached_property
+    def index(self) -> RowIndex:
+        """The look-ups use it once it is there. Until then they scan, since making it takes as
+        long as fifty scans."""
+        return RowIndex.of(self.source, self.target)
+
     def among(self, nodes: np.ndarray, others: np.ndarray | None = None) -> np.ndarray:
         """The entries with both ends among `nodes`; or those from `nodes` to `others`."""
+        others = nodes if others is None else others
+        if "index" in vars(self):
+            return self.index.among(nodes, others)
         found = np.flatnonzero(is_among(self.source, nodes))
-        return found[is_among(self.target[found], nodes if others is None else others)]
+        return found[is_among(self.target[found], others)]
+
+    def touching(self, nodes: np.ndarray) -> np.ndarray:
+        """The entries from or to any of these nodes."""
+        if "index" in vars(self):
+            return self.index.touching(nodes)
+        return np.flatnonzero(is_among(self.source, nodes) | is_among(self.target, nodes))
 
     def of_node(self, node: int) -> np.ndarray:
         """The entries from or to this node."""
-        return np.flatnonzero((self.source == int(node)) | (self.target == int(node)))
+        return self.touching(np.array([node]))
 
-    def on_edge(self, first: int, second: int) -> np.ndarray:
-        """The entries between two nodes, in either direction."""
-        found = self.of_node(first)
-        source, target = self.source[found], self.target[found]
-        return found[np.where(source == first, target, source) == second]
+    def between(self, nodes: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The entries from one of these sets to the other, in either direction."""
+        return ascending(np.concatenate([self.among(nodes, others), self.among(others, nodes)]))
 
     def rows_of(self, entries: np.ndarray) -> np.ndarray:
         """The rows of these entries, each once, in the order of their first entries."""
@@ -316,14 +331,3 @@ class Rows:
         *starts, count = np.cumsum([0, *map(np.count_nonzero, in_order(is_link, runs))]).tolist()
         for_each(write, zip(runs, starts, strict=True))
         return self, Links(source[:count], target[:count])
-
-
-def is_among(ends: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    """A scan needs no index, and is as quick for a hub as for a leaf."""
-    nodes = np.asarray(nodes, np.int64)
-    member = np.zeros(nodes.max(initial=-1) + 2, bool)
-    member[nodes] = True
-    found, block = np.empty(len(ends), bool), 1 << 16
-    for start in range(0, len(ends), block):
-        member.take(ends[start : start + block], mode="clip", out=found[start : start + block])
-    return found

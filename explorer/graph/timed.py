@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.answers import kept
 from explorer.errors import MissingInputError
 from explorer.graph.model import Graph
 from explorer.graph.rows import Rows
@@ -23,6 +24,7 @@ def in_time_order(time: np.ndarray) -> np.ndarray:
     return np.arange(len(time)) if (time[1:] >= time[:-1]).all() else np.argsort(time)
 
 
+@kept
 def span_of_rows(graph: Graph) -> tuple[float, float] | None:
     """The first and the last time, if there are two."""
     if graph.rows is None or graph.rows.time is None or not len(graph.rows.time):

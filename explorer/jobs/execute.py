@@ -20,13 +20,15 @@ from explorer.readers.load import read
 from explorer.readers.options import MEGABYTE, Limits, Narrowing, ReadOptions
 from explorer.readers.report import Report
 from explorer.store.disk import Quota, size_of
+from explorer.store.prepared import prepare
 from explorer.store.recipes import TABLES, Recipe, Source
 from explorer.store.saved_summaries import import_summary
 from explorer.store.user_store import UserStore
 from explorer.store.workspace_import import open_workspace
+from explorer.views.reports import scores
 from explorer.views.shapes import view_of
 
-READING_SHARE = 0.2
+READING_SHARE, PREPARING_SHARE = 0.2, 0.1
 REOPENED_FROM = 100 * MEGABYTE
 """A larger graph gives way to its stored form, whose links and rows take memory only if used."""
 
@@ -39,8 +41,11 @@ def follow_order(order: Mapping[str, Any], progress: Progress) -> Any:
     if isinstance(task, ImportTask):
         source = Path(task.path), task.name
         if task.is_summary:
-            return import_summary(*source, store, Limits.parse(limits)).model_dump(mode="json")
-        imported = open_workspace(*source, store, Limits.parse(limits), progress, task.shared)
+            imported = import_summary(*source, store, Limits.parse(limits))
+        else:
+            opening = stage(progress, 0, 1 - PREPARING_SHARE)
+            imported = open_workspace(*source, store, Limits.parse(limits), opening, task.shared)
+        prepare(store, imported.view.summary, stage(progress, 1 - PREPARING_SHARE, 1))
         return imported.model_dump(mode="json")
     if isinstance(task, ExtraTask):
         return _store_extra(task, store, progress)
@@ -52,6 +57,17 @@ def carry_out(
 ) -> None:
     """Of several runs, those that do not suit the graph are left out."""
     store.need_room(1)  # before the work, not after it
+    end, keys = 1 - PREPARING_SHARE, task.keys()
+    if not all(store.has("summaries", key) for key in keys):
+        _run_methods(task, store, limits, stage(progress, 0, end))
+    for key in keys:
+        if store.has("summaries", key):
+            prepare(store, key, stage(progress, end, 1))
+
+
+def _run_methods(
+    task: SummaryTask, store: UserStore, limits: Mapping[str, Any], progress: Progress
+) -> None:
     start = 0.0 if store.has("graphs", task.recipe.key) else READING_SHARE
     graph, _ = _graph(task.recipe, store, limits, stage(progress, 0, start))
     share = (1 - start) / len(task.runs)
@@ -76,6 +92,8 @@ def _store_extra(task: ExtraTask, store: UserStore, progress: Progress) -> None:
     elif task.extra == "reruns":
         returns = count_returns(summary, RERUNS, progress)
         content = returns.runs, returns.items.tolist(), returns.members.tolist()
+    elif task.extra == "errors":
+        content = scores.details_and_charts(view_of(summary))
     elif matrix := view_of(summary).reconstruction:
         content = matrix.spectrum_chart()
     else:

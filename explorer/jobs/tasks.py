@@ -32,7 +32,7 @@ class ImportTask(Model):
     """Whether it is one summary, saved as JSON, instead."""
 
 
-Extra = Literal["spectra", "chance", "reruns"]
+Extra = Literal["spectra", "chance", "reruns", "errors"]
 
 
 class ExtraTask(Model):

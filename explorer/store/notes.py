@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 from pydantic import BaseModel
 
+from explorer.graph.lookup import node_with_id
 from explorer.store.recipes import key_of
 from explorer.summaries.base import Summary
 from explorer.views.notes import LONGEST_NOTE, Note, Notebook
@@ -38,28 +38,27 @@ class Groups:
         self._graph, self._items = summary.graph, summary.items
         self._found: dict[Group, int | None] = {}
 
-    @cached_property
-    def _first_nodes(self) -> np.ndarray:
-        """Nodes are numbered in the order of their ids, so these are first in any graph."""
-        return np.minimum.reduceat(self._items.members, self._items.starts[:-1])
-
     def _digest(self, item: int) -> str:
         return key_of(self._graph.ids_of(np.sort(self._items.nodes(item))))
 
     def _matching(self, first: int, size: int, digest: str) -> list[int]:
-        alike = np.flatnonzero((self._first_nodes == first) & (self._items.sizes == size))
-        return [item for item in alike.tolist() if self._digest(item) == digest]
+        """Nodes are numbered in the order of their ids, so the first is first in any graph."""
+        items, held = self._items, self._items.holding([first])
+        alike = [
+            i for i in held[items.sizes[held] == size].tolist() if items.nodes(i).min() == first
+        ]
+        return [item for item in alike if self._digest(item) == digest]
 
     def of(self, item: int) -> Group:
-        first, size = int(self._first_nodes[item]), int(self._items.sizes[item])
+        first, size = int(self._items.nodes(item).min()), int(self._items.sizes[item])
         digest = self._digest(item)
         repeat = self._matching(first, size, digest).index(item)
         return Group(self._graph.ids_of([first])[0], size, digest, repeat)
 
     def item(self, group: Group) -> int | None:
         if group not in self._found:
-            first = pc.index(self._graph.ids, group.first).as_py()
-            matching = self._matching(first, group.size, group.digest)
+            first = node_with_id(self._graph, group.first)
+            matching = [] if first is None else self._matching(first, group.size, group.digest)
             self._found[group] = matching[group.repeat] if group.repeat < len(matching) else None
         return self._found[group]
 

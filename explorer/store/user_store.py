@@ -33,6 +33,8 @@ SECTIONS = {
     "files": "",
     "graphs": ".npz",
     "summaries": ".npz",
+    "prepared": ".npz",
+    "errors": ".json",
     "spectra": ".json",
     "chance": ".json",
     "reruns": ".json",

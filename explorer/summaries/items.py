@@ -12,6 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.graph import Graph
+from explorer.graph.index import Index
 
 
 class Kind(IntEnum):
@@ -108,6 +109,16 @@ class Items:
     def owners(self) -> np.ndarray:
         """The item that each entry of `members` belongs to."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
+
+    @cached_property
+    def holders(self) -> Index:
+        """For each node, ascending: 2 × an item that holds it, and 1 more for the second part."""
+        sizes = np.column_stack([self.splits - self.starts[:-1], self.starts[1:] - self.splits])
+        return Index.of(self.members, np.arange(sizes.size, dtype=np.int32).repeat(sizes.ravel()))
+
+    def holding(self, nodes: np.ndarray | Sequence[int]) -> np.ndarray:
+        """The items that hold each of these nodes in turn."""
+        return self.holders.at(np.asarray(nodes)) >> 1
 
     @property
     def in_second(self) -> np.ndarray:

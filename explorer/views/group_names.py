@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import rel_entr
 
+from explorer.answers import kept_for
 from explorer.phrases import percent, shorten, with_end
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
@@ -120,7 +121,10 @@ class GroupNames:
         """For each item in turn, its best name that is not taken by then."""
         used, names = set(taken), []
         for item in items:
-            choices = self._choices(item)
+            (kept,) = kept_for(self, [item])
+            if kept is not None and "names" not in kept:
+                kept["names"] = list(self._choices(item))
+            choices = self._choices(item) if kept is None else iter(kept["names"])
             first = next(choices)
             names.append(next((n for n in chain([first], choices) if n.text not in used), first))
             used.add(names[-1].text)

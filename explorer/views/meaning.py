@@ -1,38 +1,24 @@
 """What a graph's rows and nodes may be called, and whether its rows have a direction."""
 
 import re
-from collections.abc import Callable
-from functools import wraps
-from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 
+from explorer.answers import kept
 from explorer.graph import Graph
+from explorer.graph.index import ascending
 from explorer.graph.keys import pair_keys
 from explorer.graph.rows import Rows
 from explorer.phrases import shorten
 from explorer.readers.tables.headings import SOURCE, TARGET, words
 from explorer.summaries.items import Items, Kind
 
-Value = TypeVar("Value")
 _ORDERED = ("subject/object", "head/tail", "parent/child", "client/server", "buyer/seller")
 _EVENTS = ("rating", "vote", "review", "payment", "transfer", "donation", "bid", "loan")
 _AVERAGED = {"rating", "score", "stars", "review", "correlation", "cor", "similarity", "trust"}
 _ENTITIES = ("account", "user", "host", "address", "person", "customer", "airport", "station")
 _KIND_TITLES = (["mode"], ["kind"], ["type"], ["entity", "type"], ["label", "v"], ["role"])
-
-
-def per_graph(work: Callable[[Graph], Value]) -> Callable[[Graph], Value]:
-    """Keeps the answer for as long as its graph lives."""
-    answers: WeakKeyDictionary[Graph, Value] = WeakKeyDictionary()
-
-    @wraps(work)
-    def remembered(graph: Graph) -> Value:
-        return answers[graph] if graph in answers else answers.setdefault(graph, work(graph))
-
-    return remembered
 
 
 def telling_rows(graph: Graph) -> Rows | None:
@@ -43,7 +29,7 @@ def telling_rows(graph: Graph) -> Rows | None:
     return rows if len(rows.headings) > len(rows.named("source", "target")) else None
 
 
-@per_graph
+@kept
 def has_direction(graph: Graph) -> bool:
     """Whether the file states a direction, or plainly implies one."""
     rows = telling_rows(graph)
@@ -53,7 +39,8 @@ def has_direction(graph: Graph) -> bool:
         return graph.direction == "directed"
     arcs = len(graph.links)
     if graph.links.type is not None:
-        arcs -= int(np.count_nonzero(np.diff(link_keys(graph)) == 0))
+        keys = pair_keys(graph.links.source, graph.links.target, graph.node_count)
+        arcs -= int(np.count_nonzero(np.diff(keys) == 0))
     if rows.time is None and arcs == 2 * graph.edge_count:
         return False  # every pair is listed both ways
     if rows.headings == rows.named("source", "type", "target") and rows.type is not None:
@@ -71,18 +58,15 @@ def has_direction(graph: Graph) -> bool:
     )
 
 
-@per_graph
-def link_keys(graph: Graph) -> np.ndarray:
-    """Ascending, as the links are."""
-    return pair_keys(graph.links.source, graph.links.target, graph.node_count)
+@kept
+def weights_in_order(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the edges; and the distinct ones."""
+    weights = np.empty(0) if graph.edge_weights is None else graph.edge_weights
+    ordered = np.sort(weights[~np.isnan(weights)])
+    return ordered, ascending(ordered)
 
 
-def points_to(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    keys, wanted = link_keys(graph), pair_keys(sources, targets, graph.node_count)
-    return np.searchsorted(keys, wanted, "right") > np.searchsorted(keys, wanted)
-
-
-@per_graph
+@kept
 def has_signs(graph: Graph) -> bool:
     rows = graph.rows
     return rows is not None and rows.weight is not None and bool((rows.weight < 0).any())
@@ -105,7 +89,7 @@ def is_averaged(rows: Rows) -> bool:
     return rows.states or not _AVERAGED.isdisjoint(words(weight_name(rows)))
 
 
-@per_graph
+@kept
 def _kinds(graph: Graph) -> list[tuple[str, np.ndarray, list[str]]]:
     """The attributes that say what a node is: (title, each node's code, each code's noun)."""
     found = []

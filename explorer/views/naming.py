@@ -5,7 +5,10 @@ from itertools import islice
 
 import numpy as np
 
+from explorer.answers import kept_for, kept_if_large
 from explorer.graph import Graph
+from explorer.graph.index import least
+from explorer.graph.nearby import link_lists
 from explorer.phrases import counted, number, percent, shorten
 from explorer.summaries.base import Summary
 from explorer.summaries.contract import Column, Exhibit
@@ -68,7 +71,7 @@ def exhibit_rows(exhibit: Exhibit) -> list[list[str]]:
 
 def best_known(graph: Graph, nodes: np.ndarray, count: int) -> np.ndarray:
     """Those of the nodes that have the most links."""
-    return nodes[np.argsort(-graph.degrees[nodes], kind="stable")[:count]]
+    return nodes[least(-graph.degrees[nodes], count)]
 
 
 def listing(graph: Graph, nodes: np.ndarray) -> str:
@@ -84,6 +87,17 @@ def describe(summary: Summary, item: int) -> str:
 def descriptions(summary: Summary, chosen: np.ndarray) -> list[str]:
     if summary.titles:
         return [summary.titles[item] for item in chosen]
+    kept = {at: own for at, own in enumerate(kept_for(summary, chosen.tolist())) if own is not None}
+    known = {at: own["description"] for at, own in kept.items() if "description" in own}
+    lines = _described(summary, np.delete(chosen, list(known)))
+    for at, line in known.items():
+        lines.insert(at, line)
+    for at, own in kept.items():
+        own["description"] = lines[at]
+    return lines
+
+
+def _described(summary: Summary, chosen: np.ndarray) -> list[str]:
     if not len(chosen):
         return []
     graph, items = summary.graph, summary.items.take(chosen)
@@ -150,7 +164,7 @@ def _star_verbs(graph: Graph, items: Items) -> list[str]:
     owners, spokes = items.owners[is_spoke], items.members[is_spoke]
     hubs = items.members[items.starts[owners]]
     sent, received = (
-        np.bincount(owners, meaning.points_to(graph, *ends), len(items))
+        np.bincount(owners, link_lists(graph).holds(*ends), len(items))
         for ends in ((hubs, spokes), (spokes, hubs))
     )
     every = items.starts[1:] - items.splits
@@ -172,6 +186,7 @@ def _listing(best: list[str], total: int, named: int) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+@kept_if_large
 def short_label(summary: Summary, item: int) -> str:
     """What stands under a glyph: its hub or best-known member, and how many more there are."""
     if summary.titles:
@@ -241,7 +256,7 @@ def density_sentence(summary: Summary, item: int) -> str:
     )
     if kind == Kind.STAR:  # a hub's own degree explains its star, so nothing is predicted
         spokes, hub = parts[1], parts[0][0]
-        linked = np.intersect1d(spokes, graph.neighbours(hub))
+        linked = np.intersect1d(spokes, graph.neighbours(hub), assume_unique=True)
         leaves = np.count_nonzero(graph.degrees[linked] == 1)
         share = "all" if len(linked) == len(spokes) else f"{len(linked):,} of these"
         return (

@@ -1,12 +1,13 @@
 """The timeline under the picture: the log's activity, and when each glyph is active."""
 
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from explorer.answers import answers_of, kept
 from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.graph.rows import Rows
 from explorer.graph.timed import span_of_rows, timed_rows
 from explorer.time_phrases import DAY, Clock
 from explorer.views.drawing.scene import Scene
@@ -17,24 +18,43 @@ from explorer.views.time_axis import TimeAxis, tick_of
 MOST_BINS = 170
 
 
-_TIMELINES: "WeakKeyDictionary[SummaryView, Timeline]" = WeakKeyDictionary()
+class Activity(NamedTuple):
+    """Of a whole log."""
+
+    axis: tuple[float, float, int]
+    """Its start, the width of a bin, and their number."""
+    bins: np.ndarray
+    """Of each entry."""
+    counts: list[int]
+
+
+@kept
+def activity(graph: Graph) -> Activity | None:
+    if not (span := span_of_rows(graph)):
+        return None
+    rows, time = timed_rows(graph, "Timelines")
+    axis = TimeAxis.over(Clock.of(rows), *span, MOST_BINS, tick_of(time))
+    bins = axis.bins(time)
+    return Activity(
+        (axis.start, axis.width, axis.count), bins, _counts(rows, bins, slice(None), axis.count)
+    )
+
+
+def _counts(rows: Rows, bins: np.ndarray, entries: np.ndarray | slice, count: int) -> list[int]:
+    return rows.histogram(bins[entries], entries, count + 1)[:-1].tolist()
 
 
 def timeline_of(view: SummaryView) -> "Timeline | None":
-    """None unless the rows have two times. It is kept for as long as the view is."""
-    if view not in _TIMELINES and (span := span_of_rows(view.graph)):
-        _TIMELINES[view] = Timeline(view.graph, *span)
-    return _TIMELINES.get(view)
+    """None unless the rows have two times."""
+    whole = activity(view.graph)
+    return whole and Timeline(view.graph, whole)
 
 
 class Timeline:
-    """Of one summary. It remembers the lanes, each of which takes a pass over the rows."""
-
-    def __init__(self, graph: Graph, first: float, last: float) -> None:
+    def __init__(self, graph: Graph, whole: Activity) -> None:
         self.rows, self.time = timed_rows(graph, "Timelines")
-        self.axis = TimeAxis.over(Clock.of(self.rows), first, last, MOST_BINS, tick_of(self.time))
-        self.bins = self.axis.bins(self.time)
-        self._lanes: dict[int, list[int]] = {}
+        self.axis = TimeAxis(Clock.of(self.rows), *whole.axis)
+        self.bins, self.counts = whole.bins, whole.counts
 
     def drawn(self, view: SummaryView, closed: Scene, scene: Scene) -> dict[str, Any]:
         """What `assets/modules/timeline.js` draws, and dims the scene by. The lanes are those of
@@ -54,7 +74,7 @@ class Timeline:
         nodes = np.unique([g.node for g in scene.glyphs if g.node is not None]).astype(np.int64)
         split = view.split_time()
         return {
-            "counts": self._counts(slice(None)),
+            "counts": self.counts,
             "starts": [axis.words(time) for time in edges[:-1]],
             "ends": [axis.end_words(time) for time in edges[1:]],
             "ticks": axis.ticks(),
@@ -62,29 +82,28 @@ class Timeline:
             "zone": axis.clock.zone,
             "split": None if split is None else (split - axis.start) / axis.width,
             "lanes": lanes,
-            "nodes": self._active_bins(nodes, view.graph.node_count),
+            "nodes": self._active_bins(nodes),
         }
 
-    def _counts(self, entries: np.ndarray | slice) -> list[int]:
-        return self.rows.histogram(self.bins[entries], entries, self.axis.count + 1)[:-1].tolist()
-
     def _lane(self, view: SummaryView, item: int) -> list[int]:
-        if item not in self._lanes:
-            self._lanes[item] = self._counts(view.lane_entries(item))
-        return self._lanes[item]
+        lanes = answers_of(view).setdefault("lanes", {})
+        if item not in lanes:
+            lanes[item] = _counts(self.rows, self.bins, view.lane_entries(item), self.axis.count)
+        return lanes[item]
 
-    def _active_bins(self, nodes: np.ndarray, node_count: int) -> dict[int, str]:
-        """For each node, a "1" or a "0" for each bin."""
+    def _active_bins(self, nodes: np.ndarray) -> dict[int, str]:
+        """For each of these ascending nodes, a "1" or a "0" for each bin."""
         if not len(nodes):
             return {}
-        place = np.full(node_count, len(nodes), np.int32)
-        place[nodes] = np.arange(len(nodes))
+        place = np.zeros(nodes[-1] + 2, np.int32)
+        place[nodes] = np.arange(1, len(nodes) + 1)
         marks = np.full((len(nodes) + 1, self.axis.count + 1), ord("0"), np.uint8)
+        entries = self.rows.touching(nodes)
         for end in (self.rows.source, self.rows.target):
-            marks[place[end], self.bins] = ord("1")
+            marks[place.take(end[entries], mode="clip"), self.bins[entries]] = ord("1")
         return {
             node: own[:-1].tobytes().decode()
-            for node, own in zip(nodes.tolist(), marks, strict=False)
+            for node, own in zip(nodes.tolist(), marks[1:], strict=True)
         }
 
     def period(self, first: int, last: int) -> dict[str, str]:

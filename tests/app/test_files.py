@@ -99,7 +99,8 @@ def test_the_slider_steps_by_quantiles_and_shows_only_what_is_applied(bank):
 @given(st.lists(st.floats(-1e9, 1e9) | st.integers(0, 3), min_size=1, max_size=200))
 def test_each_threshold_drops_some_edges_and_keeps_some(weights):
     ordered = np.sort(np.array(weights, float))
-    kept = [len(ordered), *(int((ordered >= least).sum()) for least in thresholds(ordered)), 0]
+    found = thresholds(ordered, np.unique(ordered))
+    kept = [len(ordered), *(int((ordered >= least).sum()) for least in found), 0]
     assert kept == sorted(set(kept), reverse=True)
     assert (len(kept) > 2) == (ordered[0] < ordered[-1])
 

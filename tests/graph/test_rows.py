@@ -62,13 +62,15 @@ def test_look_ups_and_parts_match_a_scan(load, edges, some, plain, direction):
         return Counter(records(rows.table_of(entries)))
 
     inside = Counter(line for line in lines if set(line[:2]) <= some)
+    scanned = rows.among(nodes).tolist(), rows.touching(nodes).tolist()
+    assert (rows.index.among(nodes, nodes).tolist(), rows.index.touching(nodes).tolist()) == scanned
     assert found(rows.among(nodes)) == inside
     for node in nodes:
         name = graph.ids_of([node])[0]
         assert found(rows.of_node(node)) == Counter(line for line in lines if name in line)
     for number, edge in enumerate(graph.edges):
         wanted = Counter(line for line in lines if set(line[:2]) == set(graph.ids_of(edge)))
-        assert found(rows.on_edge(*edge)) == wanted
+        assert found(rows.between(edge[:1], edge[1:])) == wanted
         part = graph.part("", edges=np.array([number]))
         assert found(np.arange(len(part.rows)), part.rows) == wanted
     part = graph.part("", nodes)

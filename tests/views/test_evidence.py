@@ -166,8 +166,11 @@ def test_search_puts_the_exact_name_first():
 def test_pinned_items_lead_the_list_and_undo_restores_it():
     view = view_of(explorer.summarize(nx.les_miserables_graph()))
     notebook = Notebook().edited(2, pinned=True).edited(0, dismissed=True)
-    assert ranking.ranked(view, notebook)[:2].tolist() == [2, 1]
-    assert ranking.ranked(view, notebook.edited(0, dismissed=False))[:2].tolist() == [2, 0]
+    assert ranking.listing(view, notebook).stretch(0, 2).tolist() == [2, 1]
+    assert ranking.listing(view, notebook.edited(0, dismissed=False)).stretch(0, 2).tolist() == [
+        2,
+        0,
+    ]
 
 
 def test_matrix_counts_every_edge_twice_and_each_node_once():

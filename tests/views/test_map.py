@@ -105,9 +105,9 @@ def test_it_is_coloured_by_activity_and_by_what_is_unexplained(view):
     activity, unexplained = view.colourings.values()
     assert np.array_equal(activity.values, view.graph.degrees)
     assert (unexplained.values * view.graph.degrees).sum() / 200 == pytest.approx(
-        (~view.explained).sum()
+        (~view.summary.explained_edges()).sum()
     )
-    assert 0 < (~view.explained).mean() < 0.1
+    assert 0 < (~view.summary.explained_edges()).mean() < 0.1
     assert scene_of(view, colour=unexplained.title).colour_key
 
 

@@ -10,6 +10,7 @@ from dash import Dash, Input, Output, State, dcc, html
 from explorer.app import context, ids
 from explorer.app.state import need
 from explorer.app.widgets import button, fragment, register_fragment
+from explorer.graph.index import is_among
 from explorer.jobs.tasks import RERUNS
 from explorer.store.inquiries import save_cases
 from explorer.summaries.inquiry import LIKE_THESE
@@ -54,11 +55,11 @@ def _sheet(key: str, order: str, more: dict[str, Any] | None) -> str:
             cases = {"known": likeness.known.sum(), "suggested": len(likeness.suggested)}
         cases["suggestions"] = trust.suggestions(summary, counts["nodes"])
     items = findings.top_items(view, notebook, order, counts["cards"])
-    others = np.setdiff1d(findings.passing(view, notebook, order), notebook.pinned)
+    others = findings.passing(view, notebook, order)
     return render(
         "findings",
         cards=[findings.card(view, notebook, item, order) for item in items],
-        total=len(others),
+        total=np.count_nonzero(~is_among(others, np.array(notebook.pinned))),
         verdict=findings.verdict(view, order),
         headings=trust.SUGGESTION_HEADINGS,
         counts=counts,

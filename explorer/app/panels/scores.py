@@ -6,13 +6,16 @@ import json
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html
+from dash.exceptions import PreventUpdate
 
 from explorer.app import context, ids
 from explorer.app.panels import questions
 from explorer.app.state import need
 from explorer.app.widgets import TextField, button, chart, fragment, in_browser, register_fragment
+from explorer.errors import UserError
 from explorer.jobs.tasks import AT_ONCE_UP_TO, ExtraTask
 from explorer.views import naming
+from explorer.views.drawing.charts import Chart
 from explorer.views.html import render
 from explorer.views.reports import scores
 from explorer.views.shapes import SummaryView
@@ -61,6 +64,21 @@ def _wanted(tab: str, key: str | None, *asking: str) -> Reconstruction | None:
     return summary_view.reconstruction if is_wanted else None
 
 
+def _details_and_charts(key: str) -> tuple[str, list[Chart]]:
+    """The errors of a reconstruction take several copies of the edges, so for a large graph a
+    worker finds them, once."""
+    view, store = context.summary_view(key), context.store()
+    if view.graph.edge_count <= AT_ONCE_UP_TO or not view.reconstruction:
+        return scores.details_and_charts(view)
+    if not store.has("errors", key):
+        job = context.server().queue.submit(store, ExtraTask(extra="errors", summary=key))
+        with context.slow_turn():
+            job.ended.wait()
+        if not store.has("errors", key):
+            raise UserError(job.error["text"]) if job.error else PreventUpdate
+    return json.loads(store.path("errors", key).read_bytes())
+
+
 def _node(summary_view: SummaryView, text: str | None, default: int) -> int | None:
     found = summary_view.search(text) if text and text.strip() else [default]
     return int(found[0]) if len(found) else None
@@ -86,8 +104,7 @@ def register(app: Dash) -> None:
         if tab != "scores":
             return "", None, True, ""
         summary_view = context.summary_view(need(key))
-        facts = render("scores", summary=summary_view.summary, details=summary_view.score_details())
-        charts = scores.all_charts(summary_view)
+        facts, charts = _details_and_charts(need(key))
         drawn = [html.Div([html.H3(title), chart(f, height)]) for title, f, height in charts]
         return facts, drawn, not summary_view.reconstruction, ""
 

@@ -11,7 +11,9 @@ from dash import Dash, Input, Output, State, dcc, html
 from explorer.app import context, ids, state
 from explorer.app.state import need
 from explorer.app.widgets import in_browser
+from explorer.graph import Graph
 from explorer.phrases import percent
+from explorer.views.meaning import weights_in_order
 
 STEPS = 24
 
@@ -24,9 +26,8 @@ def layout() -> html.Div:
     return html.Div([*stores, html.Span(id=ids.WEIGHT_LABEL), slider], id="weights", hidden=True)
 
 
-def thresholds(ordered: np.ndarray) -> list[float]:
+def thresholds(ordered: np.ndarray, distinct: np.ndarray) -> list[float]:
     """Round numbers at even quantiles of sorted weights. Each drops edges that the last kept."""
-    distinct = np.unique(ordered)
     places = np.arange(1, STEPS) * len(ordered) // STEPS
     # Where most weights are equal, the quantiles of the distinct ones reach the rest.
     wanted = np.unique(ordered[places])
@@ -41,10 +42,10 @@ def thresholds(ordered: np.ndarray) -> list[float]:
     return found
 
 
-def _slider(weights: np.ndarray | None, applied: float | None) -> dict[str, Any]:
-    ordered = np.empty(0) if weights is None else np.sort(weights[~np.isnan(weights)])
-    found = thresholds(ordered) if len(ordered) else []
-    if weights is None or not found:
+def _slider(graph: Graph, applied: float | None) -> dict[str, Any]:
+    ordered, distinct = weights_in_order(graph)
+    found = thresholds(ordered, distinct) if len(ordered) else []
+    if not found:
         return {"steps": []}
     values = [None, *sorted({*found, found[0] if applied is None else applied})]
 
@@ -52,7 +53,7 @@ def _slider(weights: np.ndarray | None, applied: float | None) -> dict[str, Any]
         if least is None:
             return "Keep edges of any weight"
         kept = len(ordered) - np.searchsorted(ordered, least)
-        return f"Weight ≥ {least:,.15g} keeps {percent(kept / len(weights))}"
+        return f"Weight ≥ {least:,.15g} keeps {percent(kept / graph.edge_count)}"
 
     steps = [{"least": least, "label": label(least)} for least in values]
     return {"steps": steps, "applied": values.index(applied)}
@@ -73,8 +74,7 @@ def register(app: Dash) -> None:
     def show(key: str | None, abandoned: Any) -> tuple[bool, dict[str, Any]]:
         """Over the weights before any narrowing."""
         recipe = context.store().graph_entry(need(key)).recipe
-        weights = context.graph(recipe.narrowed({}).key).edge_weights
-        slider = _slider(weights, recipe.narrowing.get("min_weight"))
+        slider = _slider(context.graph(recipe.narrowed({}).key), recipe.narrowing.get("min_weight"))
         return not slider["steps"], slider | {"since": abandoned}
 
     @app.callback(

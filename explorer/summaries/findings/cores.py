@@ -2,6 +2,7 @@
 
 import math
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,8 @@ _REGROWTHS = 6
 _TASKS = 16
 _JUDGED_FROM = 12
 """Members. The links of fewer cannot show that a group is evenly knit."""
+_SCRATCH: WeakKeyDictionary[Graph, list[np.ndarray]] = WeakKeyDictionary()
+"""A number for each node, which every kernel leaves 0. To clear it would outlast the work."""
 
 
 class Group(NamedTuple):
@@ -30,11 +33,21 @@ def in_core(graph: Graph, items: Items) -> np.ndarray:
     core = np.ones(len(items.members), np.bool_)
     dense = np.flatnonzero(np.isin(items.kinds, DENSE))
     rows, lists = (graph.indptr, graph.indices), (items.starts, items.splits, items.members)
+    spare = _SCRATCH.setdefault(graph, [])
+
+    def mark(own: np.ndarray) -> None:
+        try:
+            place = spare.pop()
+        except IndexError:
+            place = np.zeros(graph.node_count, np.int64)
+        _mark_cores(rows, lists, own, core, place)
+        spare.append(place)
+
     if len(dense) > _TASKS:
         tasks = [dense[first::_TASKS].copy() for first in range(_TASKS)]
-        parallel_map(lambda own: _mark_cores(rows, lists, own, core), tasks)
+        parallel_map(mark, tasks)
     elif len(dense):
-        _mark_cores(rows, lists, dense, core)
+        mark(dense)
     return core
 
 
@@ -46,9 +59,10 @@ def compile_kernels() -> None:
 
 
 @kernel
-def _mark_cores(rows: tuple, lists: tuple, dense: np.ndarray, core: np.ndarray) -> None:
+def _mark_cores(
+    rows: tuple, lists: tuple, dense: np.ndarray, core: np.ndarray, place: np.ndarray
+) -> None:
     starts, splits, members = lists
-    place = np.zeros(len(rows[0]) - 1, np.int64)  # scratch: every kernel leaves it all 0
     for item in dense:
         start, end = starts[item], starts[item + 1]
         whole = Group(members[start:end], splits[item] - start)

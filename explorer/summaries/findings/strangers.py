@@ -4,7 +4,9 @@ import numpy as np
 
 from explorer.compiled import kernel, parallel_map
 from explorer.graph import Graph
+from explorer.graph.index import ascending
 from explorer.graph.model import graph_of_pairs
+from explorer.graph.nearby import adjacency_between, neighbour_lists
 from explorer.summaries.items import Items, Kind
 
 SAMPLED = 20
@@ -39,7 +41,7 @@ def usual_share(graph: Graph) -> float:
     """The same among any nodes. It is low where nearly all are linked to one hub."""
     linked = np.flatnonzero(graph.degrees)
     drawn = np.random.default_rng(0).permutation(linked)[:_USUAL_FROM]
-    rows = graph.adjacency[drawn].astype(np.int32)
+    rows = adjacency_between(graph, drawn, ascending(neighbour_lists(graph).at(drawn)))
     common, contacts = (rows @ rows.T).toarray(), graph.degrees[drawn]
     apart = common <= _FEW * np.minimum.outer(contacts, contacts)
     return float(apart.sum() / max(len(drawn) * (len(drawn) - 1), 1))

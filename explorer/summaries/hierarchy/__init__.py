@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.algorithms.grouping import compacted
-from explorer.graph import Graph, unordered_keys
+from explorer.graph import Graph
 from explorer.graph.sides import sides_of
 from explorer.phrases import counted, percent
 from explorer.summaries.base import Summary
@@ -101,7 +101,12 @@ class HierarchySummary(Summary):
     @cached_property
     def partition(self) -> Partition:
         """The finest groups."""
-        return Partition.of(self.graph, self.group)
+        return Partition(self.graph, *self._counted)
+
+    @cached_property
+    def _counted(self) -> tuple[np.ndarray, ...]:
+        found = Partition.of(self.graph, self.group)
+        return found.group, found.starts, found.members, found.blocks
 
     @cached_property
     def holdings(self) -> sp.csr_array:
@@ -111,12 +116,21 @@ class HierarchySummary(Summary):
     @cached_property
     def block_matrix(self) -> sp.csr_array:
         """The edges between the finest groups. Those within one count twice."""
-        return _block_matrix(self.partition)
+        return sp.csr_array(self._block_lists, (len(self.partition),) * 2)
+
+    @cached_property
+    def _block_lists(self) -> tuple[np.ndarray, ...]:
+        matrix = _block_matrix(self.partition).astype(float)  # or each product would convert it
+        return matrix.data, matrix.indices, matrix.indptr
+
+    @cached_property
+    def _group_volumes(self) -> np.ndarray:
+        return self.partition.volumes
 
     @cached_property
     def volumes(self) -> np.ndarray:
         """The degree sum of each item."""
-        return self.holdings @ self.partition.volumes
+        return self.holdings @ self._group_volumes
 
     def parts_of(self, item: int) -> np.ndarray:
         """The items one step below this one; below -1, the regions."""
@@ -127,12 +141,13 @@ class HierarchySummary(Summary):
         return [*self.trail(int(self.above[item])), item] if item >= 0 else []
 
     def explained_edges(self) -> np.ndarray:
+        return self.explains(self.graph.edges)
+
+    def explains(self, edges: np.ndarray) -> np.ndarray:
         """The edges between two finest groups that have more than their degrees predict."""
-        found, ends = self.partition, self.group[self.graph.edges]
-        p, q, count = found.blocks[:, 0], found.blocks[:, 1], len(found)
-        is_more = found.weights * found.volumes.sum() > found.volumes[p] * found.volumes[q]
-        keys = unordered_keys(ends[:, 0], ends[:, 1], count)
-        return is_more[np.searchsorted(unordered_keys(p, q, count), keys)]
+        (p, q), volumes = self.group[edges].T, self._group_volumes
+        found = self.block_matrix[p, q] if len(edges) else np.zeros(0)
+        return found * volumes.sum() > volumes[p] * volumes[q]
 
     def shape_fields(self) -> dict[str, Any]:
         ids = self.graph.ids_of(self.partition.members)

@@ -70,8 +70,11 @@ class ReducedSummary(Summary):
         return "No motif of the chosen types and sizes is in this graph, so nothing is collapsed."
 
     def explained_edges(self) -> np.ndarray:
+        return self.explains(self.graph.edges)
+
+    def explains(self, edges: np.ndarray) -> np.ndarray:
         """The edges inside a clique, and those of a fan's leaves and a connector's spans."""
-        first, second = self.glyph_of[self.graph.edges].T
+        first, second = self.glyph_of[edges].T
         owns_its_edges = np.append(self.items.kinds != Kind.CLIQUE, False)  # the last is for -1
         return owns_its_edges[first] | owns_its_edges[second] | ((first == second) & (first >= 0))
 

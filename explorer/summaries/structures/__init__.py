@@ -115,7 +115,7 @@ class StructureSummary(Summary):
     def timing(self) -> Timing | None:
         """None unless the rows have two times. It is worked out only when it is asked for."""
         span = span_of_rows(self.graph)
-        return span and Timing(self.graph, self.edge_owner, len(self.items), *span)
+        return span and Timing.of(self.graph, self.edge_owner, len(self.items), *span)
 
     def is_sound(self) -> bool:
         return is_codable(self.items) and len(self.sources) in (0, len(self.items))

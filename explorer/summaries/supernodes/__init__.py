@@ -154,6 +154,11 @@ class SupernodeSummary(Summary):
 
     @cached_property
     def claims(self) -> ClaimedPairs:
+        *lists, densities = self._claimed
+        return ClaimedPairs(self.graph, Items(self.items.kinds, *lists), densities)
+
+    @cached_property
+    def _claimed(self) -> tuple[np.ndarray, ...]:
         items, count = self.items, len(self.items)
         p, q, edges = self.superedges.T
         sizes = items.sizes.astype(np.float64)
@@ -173,7 +178,7 @@ class SupernodeSummary(Summary):
         halves = items.take(np.column_stack([np.arange(count), partner])[wanted])
         first = np.concatenate([[0], np.cumsum(wanted.sum(1))])
         bounds = halves.starts[first], halves.starts[first[:-1] + 1]
-        return ClaimedPairs(self.graph, Items(items.kinds, *bounds, halves.members), densities)
+        return *bounds, halves.members, densities
 
     def is_sound(self) -> bool:
         found, items = Partition.of(self.graph, self.group), self.items
@@ -259,7 +264,7 @@ class SupernodeSummary(Summary):
         )
         superedges = Headline(
             f"{self.metrics['superedges']:,}",
-            "superedge" if len(self.superedges) == 1 else "superedges",
+            "superedge" if self.metrics["superedges"] == 1 else "superedges",
             "Links between groups or within one. Each stands for all the edges there.",
         )
         if self.values:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import scipy.sparse as sp
 
+from explorer.graph.index import ascending, is_among
 from explorer.graph.links import Links
-from explorer.graph.rows import is_among
+from explorer.graph.nearby import link_lists
 from explorer.phrases import amount, counted, shorten
 from explorer.summaries.base import Summary
 from explorer.summaries.item_rows import rows_of
@@ -115,13 +116,20 @@ def _sums(summary: Summary, glyphs: list[Glyph], links: Links) -> dict[tuple[str
         for g in glyphs
     ]
     nodes = np.concatenate(sets)
-    near = np.flatnonzero(is_among(links.source, nodes))
-    near = near[is_among(links.target[near], nodes)]
+    if links is graph.links:
+        near = link_lists(graph).places_between(nodes, nodes)
+    else:
+        near = np.flatnonzero(is_among(links.source, nodes) & is_among(links.target, nodes))
     if len(near) > MOST_LINKS and any(glyph.node is None for glyph in glyphs):
         return _sums(summary, [glyph for glyph in glyphs if glyph.node is not None], links)
     owners = np.repeat(np.arange(len(glyphs)), [len(own) for own in sets])
-    holders = sp.csr_array((np.ones(len(nodes)), (nodes, owners)), (graph.node_count, len(glyphs)))
-    leaving, arriving = holders[links.source[near]].T.tocsr(), holders[links.target[near]].tocoo()
+    distinct, place = ascending(nodes), np.empty(graph.node_count, np.int32)
+    place[distinct] = np.arange(len(distinct))
+    holders = sp.csr_array(
+        (np.ones(len(nodes)), (place[nodes], owners)), (len(distinct), len(glyphs))
+    )
+    leaving = holders[place[links.source[near]]].T.tocsr()
+    arriving = holders[place[links.target[near]]].tocoo()
     kinds = max(len(links.type_names), 1)
     column = arriving.col.astype(np.int64) * kinds
     column += 0 if links.type is None else links.type[near][arriving.row]

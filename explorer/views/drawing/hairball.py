@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.graph import Graph
+from explorer.graph.nearby import adjacency_between
 from explorer.views import naming
 from explorer.views.drawing.glyphs import node_glyphs, shown_of, told_apart
 from explorer.views.drawing.layout import arrange, place_labels
@@ -39,14 +40,14 @@ def hairball_scene(graph: Graph) -> Scene:
 def edges_among(graph: Graph, nodes: np.ndarray) -> np.ndarray:
     """The edges between these nodes, as pairs of positions in `nodes`."""
     if len(nodes) > FEW_NODES:
-        return np.column_stack(sp.triu(graph.adjacency[nodes][:, nodes], 1).tocoo().coords)
+        return np.column_stack(sp.triu(adjacency_between(graph, nodes, nodes), 1).tocoo().coords)
     order = np.argsort(nodes, kind="stable")
     rows, columns = np.nonzero(are_linked(graph, nodes, nodes[order]))
     return np.column_stack([rows, order[columns]])[rows < order[columns]]
 
 
 def are_linked(graph: Graph, nodes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """A block of the matrix, for a few nodes. scipy's takes time for every node of the graph."""
+    """A block of the matrix, for a few nodes."""
     linked, others = np.zeros((len(nodes), len(others)), bool), others.astype(graph.indices.dtype)
     for row, node in enumerate(nodes.tolist()):
         if len(own := graph.neighbours(node)):

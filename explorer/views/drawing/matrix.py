@@ -4,24 +4,35 @@ import base64
 import io
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 from PIL import Image, ImageColor
 
+from explorer.compiled import parallel_map
+from explorer.graph.index import least
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
+from explorer.views import naming
 from explorer.views.drawing import charts
+from explorer.views.drawing.matrix_kernels import count_pixels, first_places
 from explorer.views.drawing.styles import GLYPH_STYLES
 from explorer.views.selection import item_id, node_id
 
 PIXELS = 560
 OUTLINES = 60
 INK = "#5b7bb4"
+_EDGES_PER_TASK, _MOST_TASKS = 1_000_000, 16
 Span = tuple[float, float]
+Side = tuple[int, int, int]
+"""Of a window: its first place, its end, and the places in a pixel."""
 
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
+    PREPARED: ClassVar = [f"matrix.{n}" for n in ("node_order", "_places", "_runs", "_whole")]
+
     summary: Summary
 
     @cached_property
@@ -30,23 +41,39 @@ class Matrix:
 
         A node goes with its first item. Stars come last, or they would take all the nodes.
         """
-        items = self.summary.items
+        items, graph = self.summary.items, self.summary.graph
         turns = np.argsort(items.kinds == Kind.STAR, kind="stable")
-        queue = items.take(turns)
-        _, first = np.unique(queue.members, return_index=True)
-        first.sort()
-        rest = np.setdiff1d(np.arange(self.summary.graph.node_count), queue.members[first], True)
-        rest = rest[np.argsort(-self.summary.graph.degrees[rest], kind="stable")]
-        homes = np.concatenate([turns[queue.owners[first]], np.full(len(rest), -1)])
-        return np.concatenate([queue.members[first], rest]), homes
+        nodes, homes = first_places(items.starts, items.members, turns, graph.node_count)
+        is_left = np.ones(graph.node_count, bool)
+        is_left[nodes] = False
+        rest = naming.best_known(graph, np.flatnonzero(is_left).astype(np.int32), graph.node_count)
+        return np.append(nodes, rest), np.append(homes, np.full(len(rest), -1, np.int32))
 
     @cached_property
-    def _edges(self) -> tuple[np.ndarray, np.ndarray]:
-        """Both ends of each edge, as places in the order."""
+    def _places(self) -> np.ndarray:
+        """Of each node, in the order."""
         order = self.node_order[0]
-        place = np.empty(len(order), np.int32)
-        place[order] = np.arange(len(order))
-        return place[self.summary.graph.edges[:, 0]], place[self.summary.graph.edges[:, 1]]
+        places = np.empty(len(order), np.int32)
+        places[order] = np.arange(len(order))
+        return places
+
+    @cached_property
+    def _whole(self) -> str:
+        side = _side(None, self.summary.graph.node_count)
+        return _png(self._counts(side, side))
+
+    @cached_property
+    def _latest(self) -> dict[tuple[Side, Side], str]:
+        """A selection changes the outlines, and not the image."""
+        return {}
+
+    def _image(self, across: Side, down: Side) -> str:
+        if across == down == _side(None, self.summary.graph.node_count):
+            return self._whole
+        if not (image := self._latest.get((across, down))):
+            image = _png(self._counts(across, down))
+            vars(self)["_latest"] = {(across, down): image}
+        return image
 
     @cached_property
     def _runs(self) -> np.ndarray:
@@ -65,11 +92,11 @@ class Matrix:
 
     def figure(self, across: Span | None, down: Span | None, selected: int | None) -> charts.Figure:
         n = self.summary.graph.node_count
-        (left, right), (top, bottom) = (_clipped(span, n) for span in (across, down))
-        x_step, y_step = (-(-length // PIXELS) for length in (right - left, bottom - top))
+        sides = _side(across, n), _side(down, n)
+        (left, right, x_step), (top, bottom, y_step) = sides
         image = {
             "type": "image",
-            "source": _png(self._counts(left, right, x_step, top, bottom, y_step)),
+            "source": self._image(*sides),
             "x0": left + x_step / 2,
             "dx": x_step,
             "y0": top + y_step / 2,
@@ -84,16 +111,19 @@ class Matrix:
         }
         return charts.figure([image], layout)
 
-    def _counts(
-        self, left: int, right: int, x_step: int, top: int, bottom: int, y_step: int
-    ) -> np.ndarray:
-        width, height = -(-(right - left) // x_step), -(-(bottom - top) // y_step)
-        counts = np.zeros(width * height, np.int64)
-        for x, y in (self._edges, self._edges[::-1]):
-            seen = (x >= left) & (x < right) & (y >= top) & (y < bottom)
-            pixels = (y[seen] - top) // y_step * width + (x[seen] - left) // x_step
-            counts += np.bincount(pixels, minlength=len(counts))
-        return counts.reshape(height, width)
+    def _counts(self, across: Side, down: Side) -> np.ndarray:
+        """It reads the edges of the window's rows, on every core."""
+        graph, places = self.summary.graph, self._places
+        shape = [len(range(*side)) for side in (down, across)]
+
+        def count(nodes: tuple[int, int]) -> np.ndarray:
+            counts = np.zeros(shape, np.uint32)
+            count_pixels((graph.indptr, graph.indices), places, nodes, down, across, counts)
+            return counts
+
+        tasks = min(1 + graph.edge_count // _EDGES_PER_TASK, _MOST_TASKS)
+        bounds = np.linspace(0, graph.node_count, tasks + 1).astype(int).tolist()
+        return np.sum(parallel_map(count, pairwise(bounds)), 0)
 
     def _axis(self, start: int, end: int) -> charts.Figure:
         axis: charts.Figure = {"showgrid": False, "constrain": "domain", "mirror": True}
@@ -105,8 +135,10 @@ class Matrix:
 
     def _outlines(self, start: int, end: int, selected: int | None) -> list[charts.Figure]:
         """The largest items in the window, and the selected one."""
-        runs = self._runs[(self._runs[:, 2] > start) & (self._runs[:, 1] < end)]
-        runs = runs[np.lexsort((runs[:, 1] - runs[:, 2], runs[:, 0] != selected))[:OUTLINES]]
+        items, firsts, lasts = self._runs.T
+        keys = np.where(items == selected, -np.inf, firsts - lasts)
+        seen = np.flatnonzero((lasts > start) & (firsts < end))
+        runs = self._runs[seen[least(keys[seen], OUTLINES)]]
         shapes = []
         for item, first, last in runs.tolist():
             colour = GLYPH_STYLES[self.summary.items.kind(item).key].colour
@@ -116,10 +148,11 @@ class Matrix:
         return shapes
 
 
-def _clipped(span: Span | None, n: int) -> tuple[int, int]:
+def _side(span: Span | None, n: int) -> Side:
     low, high = sorted(span or (0, n))
     start = int(np.clip(low, 0, max(n - 1, 0)))
-    return start, int(np.clip(np.ceil(high), start + 1, max(n, 1)))
+    end = int(np.clip(np.ceil(high), start + 1, max(n, 1)))
+    return start, end, -(-(end - start) // PIXELS)
 
 
 def _png(counts: np.ndarray) -> str:

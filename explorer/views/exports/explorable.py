@@ -28,23 +28,14 @@ class Explored(NamedTuple):
 
 
 def explored_items(subject: Subject, items: list[int]) -> list[Explored]:
-    every, count = subject.summary.items, subject.summary.graph.node_count
-    held = (every.take(np.array(items, np.int64)).membership(count) > 0).T
-    overlaps = (every.membership(count) @ held).T.tocsr()  # in one pass over all the members
     return [
         Explored(
             item,
             title,
-            item_evidence(
-                subject.view,
-                subject.notebook,
-                item,
-                for_report=True,
-                shared=overlaps[[at]].toarray()[0],
-            ),
+            item_evidence(subject.view, subject.notebook, item, for_report=True),
             Markup(close_up_svg(_opened(subject, item), item, title)),
         )
-        for at, (item, title) in enumerate(item_titles(subject, items).items())
+        for item, title in item_titles(subject, items).items()
     ]
 
 
@@ -78,7 +69,7 @@ def node_index(subject: Subject, items: list[int]) -> dict[str, Any]:
         "names": graph.names_of(nodes),
         "ids": None if graph.labels is None else graph.ids_of(nodes),
         "degrees": graph.degrees[nodes].tolist(),
-        "holders": np.bincount(summary.items.members, minlength=graph.node_count)[nodes].tolist(),
+        "holders": summary.items.holders.counts(nodes).tolist(),
         "parts": [
             [item, role, part[is_listed[part]].tolist()]
             for item in items

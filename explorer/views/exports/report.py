@@ -84,7 +84,7 @@ def notebook_html(subject: Subject) -> str:
 
 
 def _top_rows(subject: Subject, count: int) -> list[dict[str, Any]]:
-    items = ranking.ranked(subject.view, subject.notebook)[:count]
+    items = ranking.listing(subject.view, subject.notebook).stretch(0, count)
     return ranking.rows(subject.view, subject.notebook, items, subject.summary.finding_columns())
 
 

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from explorer.answers import kept_if_large
 from explorer.graph import Graph
+from explorer.graph.index import least
+from explorer.graph.nearby import edges_into
 from explorer.methods.registry import METHODS
 from explorer.phrases import counted
 from explorer.summaries.items import Items, Kind
@@ -48,15 +51,12 @@ def item_evidence(
     opened: bool = False,
     key: str = "",
     for_report: bool = False,
-    shared: np.ndarray | None = None,
 ) -> Markup:
-    """`key` tells the note's inputs from those of the same rank in another summary. `shared` is
-    `view.overlaps` of its nodes, from a caller that has it."""
+    """`key` tells the note's inputs from those of the same rank in another summary."""
     summary, nodes = view.summary, view.summary.items.nodes(item)
-    shared = view.overlaps(nodes) if shared is None else shared
-    shared[[item, *(notebook.dismissed if for_report else ())]] = 0
-    others = np.flatnonzero(shared)
-    others = others[np.argsort(-shared[others], kind="stable")]
+    others, shared = _overlapping(view, item)
+    listed = np.flatnonzero(~np.isin(others, notebook.dismissed if for_report else ()))
+    count, listed = len(listed), listed[least(-shared[listed], LISTED)]
     card = findings.card(view, notebook, item, pictured=False)
     return render(
         "item",
@@ -70,13 +70,23 @@ def item_evidence(
         members=member_rows(view, item),
         returns=summary.inquiry.returns,
         attributes=list(view.graph.attributes),
-        overlap_count=len(others),
+        overlap_count=count,
         overlaps=[
-            (row, counted(shared[row["item"]], "shared node"))
-            for row in ranking.rows(view, notebook, others[:LISTED])
+            (row, counted(own, "shared node"))
+            for row, own in zip(
+                ranking.rows(view, notebook, others[listed]), shared[listed], strict=True
+            )
         ],
         noun=summary.NOUN,
     )
+
+
+@kept_if_large
+def _overlapping(view: SummaryView, item: int) -> tuple[np.ndarray, np.ndarray]:
+    """The other items that share nodes with it, and how many each does."""
+    items = view.summary.items
+    others, shared = np.unique(items.holding(items.nodes(item)), return_counts=True)
+    return others[others != item], shared[others != item].astype(np.int32)
 
 
 def member_rows(view: SummaryView, item: int, limit: int = MEMBER_ROWS) -> list[dict[str, Any]]:
@@ -84,35 +94,38 @@ def member_rows(view: SummaryView, item: int, limit: int = MEMBER_ROWS) -> list[
     graph, items = view.graph, view.summary.items
     titles, rows = naming.roles(view.summary, item), []
     every, returns = items.nodes(item), view.summary.inquiry.returns
-    fringe = set(every[~view.summary.core_of(item)].tolist())
+    fringe = every[~view.summary.core_of(item)]
     counts = (
         returns.members[items.starts[item] : items.starts[item + 1]].tolist() if returns else []
     )
-    came_back = dict(zip(every.tolist(), counts, strict=False))
+    came_back = dict(zip(every[: len(counts)].tolist(), counts, strict=True))
     likeness = view.summary.inquiry.likeness
     for part, role in zip(items.parts(item), titles, strict=True):
         count = max(limit // len(titles), limit - items.sizes[item] + len(part))
         in_order = items.kind(item) in (Kind.CHAIN, Kind.RELAY, Kind.LOOP)
-        nodes = part[:count] if in_order else _core_first(graph, part, fringe)[:count]
-        within = _links_into(graph, nodes, items.nodes(item))
+        nodes = part[:count] if in_order else _core_first(graph, part, fringe, count)
+        within = edges_into(graph, nodes, every)
+        is_fringe = np.isin(nodes, fringe).tolist()
         inside, outside = within.tolist(), (graph.degrees[nodes] - within).tolist()
         values = [column.take(nodes).to_pylist() for column in graph.attributes.values()]
         for i, (node, name) in enumerate(zip(nodes.tolist(), graph.names_of(nodes), strict=True)):
             links = {"inside": inside[i], "outside": outside[i]}
             cells = [_attribute_text(column[i]) for column in values]
-            marks = [role] * (not fringe or len(titles) > 1)
-            marks += ["fringe" if node in fringe else "core"] * bool(fringe)
+            marks = [role] * (not len(fringe) or len(titles) > 1)
+            marks += ["fringe" if is_fringe[i] else "core"] * bool(len(fringe))
             marks += ["known"] * bool(likeness and likeness.known[node])
             row = {"node": node, "name": name, "role": ", ".join(marks), "cells": cells, **links}
             rows.append(row | {"returns": came_back.get(node)})
     return rows
 
 
-def _core_first(graph: Graph, nodes: np.ndarray, fringe: set[int]) -> np.ndarray:
-    nodes = naming.best_known(graph, nodes, len(nodes))
-    return nodes[np.argsort(np.isin(nodes, list(fringe)), kind="stable")]
+def _core_first(graph: Graph, nodes: np.ndarray, fringe: np.ndarray, count: int) -> np.ndarray:
+    is_fringe = np.isin(nodes, fringe)
+    core = naming.best_known(graph, nodes[~is_fringe], count)
+    return np.append(core, naming.best_known(graph, nodes[is_fringe], count - len(core)))
 
 
+@kept_if_large
 def adjacency_block(view: SummaryView, item: int) -> Block | None:
     claims, graph = view.summary.claims, view.graph
     if not view.claims_pairs(item):
@@ -123,7 +136,7 @@ def adjacency_block(view: SummaryView, item: int) -> Block | None:
     paths = {sort: "".join(_squares(len(nodes))[cells]) for sort, cells in sorts.items()}
     every = claims.items.nodes(item)
     edges = round(claims.cells[item] * claims.density[item])
-    extra = int(_links_into(graph, every, every).sum()) // 2 - edges
+    extra = int(edges_into(graph, every, every).sum()) // 2 - edges
     counts = {"edge": edges, "missing": int(claims.cells[item]) - edges, "extra": extra}
     return Block(len(nodes), len(nodes) == len(every), paths, counts)
 
@@ -137,17 +150,16 @@ def node_evidence(view: SummaryView, notebook: Notebook, node: int, to: str = ""
     """`to` is what the user typed of another node, to see how the two are connected."""
     graph, summary = view.graph, view.summary
     others = view.search(to)[:1].tolist() if to.strip() else []
-    places = np.flatnonzero(summary.items.members == node)
-    holders = summary.items.owners[places]
-    in_second = (places >= summary.items.splits[holders]).tolist()
+    places = summary.items.holders.at(np.array([node]))
+    holders, in_second = places >> 1, (places[:MOST_HOLDERS] & 1).tolist()
     held = [
         (row, naming.roles(summary, row["item"])[part])
         for row, part in zip(
             ranking.rows(view, notebook, holders[:MOST_HOLDERS]), in_second, strict=False
         )
     ]
-    own = np.flatnonzero((graph.edges[:, 0] == node) | (graph.edges[:, 1] == node))
-    unexplained = graph.edges[own[~view.explained[own]]].sum(1) - node
+    around = graph.neighbours(node)
+    unexplained = around[~view.explains(np.column_stack([np.full_like(around, node), around]))]
     return render(
         "node",
         node=node,
@@ -163,7 +175,7 @@ def node_evidence(view: SummaryView, notebook: Notebook, node: int, to: str = ""
         connection=others not in ([], [node]) and trust.connection(view, node, others[0]),
         held_count=len(places),
         degree=int(graph.degrees[node]),
-        picture=_neighbourhood(graph, node, set(unexplained.tolist())),
+        picture=_neighbourhood(graph, node, unexplained),
         neighbours=_named(graph, graph.neighbours(node)),
         unexplained=_named(graph, unexplained),
         unexplained_count=len(unexplained),
@@ -202,12 +214,6 @@ def _attribute_text(value: str | float | None) -> str:
     return f"{value:.10g}" if isinstance(value, float) else value or ""
 
 
-def _links_into(graph: Graph, nodes: np.ndarray, group: np.ndarray) -> np.ndarray:
-    inside = np.zeros(graph.node_count, np.int32)
-    inside[group] = 1
-    return graph.adjacency[nodes] @ inside
-
-
 def _claimed_cells(graph: Graph, items: Items, item: int) -> tuple[np.ndarray, np.ndarray]:
     """The nodes to show, and which of their pairs the item says are linked."""
     parts = items.parts(item)
@@ -225,7 +231,7 @@ def _claimed_cells(graph: Graph, items: Items, item: int) -> tuple[np.ndarray, n
     return nodes, np.not_equal.outer(side, side)
 
 
-def _neighbourhood(graph: Graph, node: int, unexplained: set[int]) -> Markup:
+def _neighbourhood(graph: Graph, node: int, unexplained: np.ndarray) -> Markup:
     """The node among its best-linked neighbours. Edges that nothing explains are dashed."""
     nodes = np.append(node, naming.best_known(graph, graph.neighbours(node), 14))
     spots = 62 * np.exp(2j * np.pi * (np.arange(len(nodes)) / max(len(nodes) - 1, 1) + 0.03))

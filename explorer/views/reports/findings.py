@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from explorer.answers import kept_if_large
 from explorer.phrases import counted
 from explorer.summaries.contract import Column
 from explorer.summaries.inquiry import LIKE_THESE, OUT_OF_PLACE, SURPRISE
@@ -106,8 +107,9 @@ def passing(view: SummaryView, notebook: Notebook, order: str) -> np.ndarray:
     items = np.arange(len(view.summary.items) * (order == RANK))
     if column := score_column(view, order):
         scores = view.summary.values_of(column)
-        items = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    return items[~np.isin(items, notebook.dismissed)]
+        items = np.flatnonzero(scores)
+        items = items[np.argsort(-scores[items], kind="stable")]
+    return items[~np.isin(items, notebook.dismissed)] if notebook.dismissed else items
 
 
 def top_items(
@@ -115,7 +117,7 @@ def top_items(
 ) -> list[int]:
     """The pinned items, and then so many of the others that pass."""
     pinned = [item for item in notebook.pinned if item not in notebook.dismissed]
-    others = passing(view, notebook, order)
+    others = passing(view, notebook, order)[: count + len(pinned)]
     return pinned + others[~np.isin(others, pinned)][:count].tolist()
 
 
@@ -146,7 +148,7 @@ def card(
         style,
         view.type_title(item),
         notebook.note(item).name or view.descriptions(np.array([item]))[0],
-        view.sentence(item),
+        _sentence(view, item),
         view.stands_out(item)[:3],
         trust.remarks(summary, item, order),
         f"score {naming.cell(summary.values_of(column)[item], column)}" if column else "",
@@ -155,6 +157,11 @@ def card(
         row_evidence(summary, item_id(item), view.TELLS_ROWS),
         view.details(item),
     )
+
+
+@kept_if_large
+def _sentence(view: SummaryView, item: int) -> str:
+    return view.sentence(item)
 
 
 def _thumbnail(view: SummaryView, item: int) -> Markup:

@@ -1,10 +1,11 @@
 """The ranked list: which items, in which order, and what each row says."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from explorer.graph.index import least
 from explorer.readers.tables.headings import words
 from explorer.summaries.base import Summary
 from explorer.summaries.contract import Column
@@ -45,17 +46,35 @@ def values(summary: Summary, column: Column) -> np.ndarray:
 
 
 def type_choices(view: SummaryView, notebook: Notebook) -> dict[str, str]:
-    """The values of `ranked`'s filter `only`, with their titles."""
-    kinds, counts = np.unique(view.summary.items.kinds, return_counts=True)
+    """The values of `listing`'s filter `only`, with their titles."""
     choices = {
         Kind(kind).key: f"{GLYPH_STYLES[view.style_of_kind(Kind(kind))].title} ({count:,})"
-        for kind, count in zip(kinds.tolist(), counts, strict=True)
+        for kind, count in enumerate(np.bincount(view.summary.items.kinds).tolist())
+        if count
     }
     marked = {PINNED: notebook.pinned, DISMISSED: notebook.dismissed}
     return choices | {key: f"{key.title()} ({len(own)})" for key, own in marked.items() if own}
 
 
-def ranked(
+class Listing(NamedTuple):
+    """Items, ascending, and the keys that order them. Only what is asked for gets sorted."""
+
+    items: np.ndarray
+    keys: np.ndarray
+
+    def stretch(self, start: int = 0, end: int | None = None) -> np.ndarray:
+        return self.items[least(self.keys, len(self.items) if end is None else end, start)]
+
+    def places_of(self, item: int) -> list[int]:
+        """Its place, if it is listed."""
+        keys = self.keys
+        return [
+            int(np.count_nonzero(keys[:at] <= keys[at]) + np.count_nonzero(keys[at:] < keys[at]))
+            for at in np.flatnonzero(self.items == item)
+        ]
+
+
+def listing(
     view: SummaryView,
     notebook: Notebook,
     *,
@@ -63,24 +82,31 @@ def ranked(
     descending: bool = False,
     text: str = "",
     only: str = "",
-) -> np.ndarray:
+) -> Listing:
     """The items that pass the filters. `text` is looked for in members' names and in notes."""
     summary = view.summary
-    every = np.arange(len(summary.items))
-    passes = np.isin(every, notebook.dismissed) == (only == DISMISSED)
+
+    def mask(items: Sequence[int]) -> np.ndarray:
+        marked = np.zeros(len(summary.items), bool)
+        marked[list(items)] = True
+        return marked
+
+    passes = mask(notebook.dismissed) == (only == DISMISSED)
     if only == PINNED:
-        passes &= np.isin(every, notebook.pinned)
+        passes &= mask(notebook.pinned)
     elif only.upper() in Kind.__members__:
         passes &= summary.items.kinds == Kind[only.upper()]
     if text := text.strip().lower():
         noted = [i for i, n in notebook.notes.items() if text in f"{n.name}\n{n.text}".lower()]
-        passes &= (view.overlaps(view.search(text)) > 0) | np.isin(every, noted)
-    items = every[passes]
-    by = {"rank": every, "type": summary.items.kinds.astype(int), **summary.columns}
+        passes &= view.holds_text(text) | mask(noted)
+    items = np.flatnonzero(passes)
+    by = {"type": summary.items.kinds, **summary.columns}
     sortable = columns(summary, summary.finding_columns())
     by |= {c.key: values(summary, c) for c in sortable if c.key == sort}
-    keys = by[sort][items] if sort in by else ~np.isin(items, notebook.pinned)
-    return items[np.argsort(-keys.astype(float) if descending else keys, kind="stable")]
+    own = items if sort == "rank" else by.get(sort, ~mask(notebook.pinned))[items]
+    keys = own * (-1.0 if descending else 1.0)
+    keys[np.isnan(keys)] = np.inf
+    return Listing(items, keys)
 
 
 def rows(

@@ -12,11 +12,12 @@ from explorer.views.html import render
 from explorer.views.shapes import SummaryView
 
 
-def all_charts(view: SummaryView) -> list[charts.Chart]:
+def details_and_charts(view: SummaryView) -> tuple[str, list[charts.Chart]]:
     plotted = [
         exhibit for exhibit in view.summary.exhibits if "plot" in exhibit and exhibit["rows"]
     ]
-    return [(e["title"], _exhibit_chart(e), 320) for e in plotted] + view.charts()
+    drawn = [(e["title"], _exhibit_chart(e), 320) for e in plotted] + view.charts()
+    return render("scores", summary=view.summary, details=view.score_details()), drawn
 
 
 def _exhibit_chart(exhibit: Exhibit) -> Figure:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from explorer.graph import Graph
-from explorer.graph.rows import is_among
+from explorer.graph.nearby import edges_into
 from explorer.phrases import counted, number, percent
 from explorer.summaries.base import Summary
 from explorer.summaries.inquiry import LIKE_THESE, OUT_OF_PLACE
@@ -77,7 +77,7 @@ def _core_words(summary: Summary, item: int, core: np.ndarray) -> str:
 
     def share(near: list[np.ndarray], own: int) -> str:
         across = list(zip(near, reversed(inner), strict=True))
-        links = sum(is_among(summary.graph.adjacency[a].indices, b).sum() for a, b in across)
+        links = sum(edges_into(summary.graph, a, b).sum() for a, b in across)
         return percent(links / max(sum(len(a) * (len(b) - own) for a, b in across), 1))
 
     fringe = np.count_nonzero(~core)

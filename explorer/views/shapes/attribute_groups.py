@@ -27,7 +27,7 @@ class View(supernodes.View):
     def draw(self, framing: Framing) -> Scene:
         summary = self.summary
         between = summary.blocks[summary.blocks[:, 0] != summary.blocks[:, 1]]
-        shown = with_partners(summary, between, framing)
+        shown = with_partners(summary, framing)
         sizes = summary.items.sizes[shown]
         colours, key = kind_colours(summary, shown, self.colours_by(summary.values))
         radii = radii_by_area(sizes, least=8, most=min(46, 14 * np.sqrt(sizes.max(initial=1))))

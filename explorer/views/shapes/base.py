@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from markupsafe import Markup
 
 from explorer.graph import Graph
-from explorer.graph.rows import is_among
+from explorer.graph.index import is_among
+from explorer.graph.search import all_matches, best_matches
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
 from explorer.views import meaning, naming
@@ -98,6 +98,7 @@ class SummaryView(ABC):
     def __init__(self, summary: Summary, whole: Graph) -> None:
         self.summary, self.whole_attributes = summary, whole.attributes
         self._scenes: dict[Framing, Scene] = {}
+        self._filter = "", np.ones(0, bool)
 
     @abstractmethod
     def draw(self, framing: Framing) -> Scene:
@@ -222,6 +223,15 @@ class SummaryView(ABC):
     def questions(self) -> Questions | None:
         return None
 
+    def explains(self, edges: np.ndarray) -> np.ndarray:
+        """Whether the summary accounts for each of these pairs, which are edges."""
+        return self._explained[self.graph.edge_of(*edges.T)]
+
+    def prepared(self) -> list[str]:
+        """The dotted names of the shape's cached properties that take a pass over a large graph.
+        A worker stores them."""
+        return ["_explained"]
+
     # The rest is the same for every shape.
 
     def scene(self, framing: Framing) -> Scene:
@@ -279,7 +289,7 @@ class SummaryView(ABC):
         return value_colours(columns) if columns and all(is_text) else {}
 
     @cached_property
-    def explained(self) -> np.ndarray:
+    def _explained(self) -> np.ndarray:
         return self.summary.explained_edges()
 
     @cached_property
@@ -293,19 +303,19 @@ class SummaryView(ABC):
     def overlaps(self, nodes: np.ndarray) -> np.ndarray:
         """How many of these nodes each item holds."""
         items = self.summary.items
-        return np.bincount(items.owners[is_among(items.members, nodes)], minlength=len(items))
+        if len(nodes) < self.graph.node_count / 8:
+            return np.bincount(items.holding(nodes), minlength=len(items))
+        held = is_among(items.members, nodes)
+        return np.add.reduceat(held, items.starts[:-1], dtype=np.int64)
 
-    @cached_property
-    def _lower_names(self) -> list[pa.Array]:
-        columns = [self.graph.ids, self.graph.labels]
-        return [pc.utf8_lower(column) for column in columns if column is not None]
+    def holds_text(self, text: str) -> np.ndarray:
+        """Whether each item has a member with this in its id or label. The list asks again for
+        each stretch, so the latest answer is kept."""
+        if (latest := self._filter)[0] != text:
+            latest = self._filter = text, self.overlaps(np.sort(all_matches(self.graph, text))) > 0
+        return latest[1]
 
     def search(self, text: str) -> np.ndarray:
-        """The nodes with this in their id or label: exact matches first, then the best linked."""
-        text = pc.utf8_lower(text.strip()).as_py()
-        holds, equals = np.zeros((2, self.graph.node_count), bool)
-        for names in self._lower_names:
-            holds |= np.asarray(pc.match_substring(names, text).fill_null(False))
-            equals |= np.asarray(pc.equal(names, text).fill_null(False))
-        found = np.flatnonzero(holds)
-        return found[np.lexsort((-self.graph.degrees[found], ~equals[found]))]
+        """The nodes with this in their id or label: exact matches first, then the best linked.
+        Of very many, only the first."""
+        return best_matches(self.graph, text).nodes

@@ -25,7 +25,7 @@ class View(ValuedView):
 
     def draw(self, framing: Framing) -> Scene:
         summary, (p, q, _) = self.summary, self.summary.blocks.T
-        shown = with_partners(summary, summary.blocks[p != q], framing)
+        shown = with_partners(summary, framing)
         sizes = summary.items.sizes[shown]
         colours, key = kind_colours(summary, shown, self.colours_by(summary.values))
         radii = radii_by_area(sizes, least=8, most=min(46, 14 * np.sqrt(sizes.max(initial=1))))

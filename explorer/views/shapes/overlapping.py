@@ -1,11 +1,15 @@
 """Items that may share nodes: a glyph each, joined where they touch."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import scipy.sparse as sp
 
+from explorer.answers import kept
+from explorer.graph.index import ascending
+from explorer.graph.nearby import adjacency_between
 from explorer.phrases import counted
 from explorer.summaries.base import Summary
 from explorer.views.drawing.glyphs import Framing, shown_of
@@ -44,14 +48,39 @@ class OverlapView(SummaryView):
         return Wiring(links[:, :2] + self.graph.node_count, {"weight": links[:, 2].astype(float)})
 
 
+def _touching(summary: Summary, shown: np.ndarray) -> np.ndarray:
+    """For every two of these ascending items: their shared nodes, and the edges between them.
+    Most pictures are the first one with an item more, so that one's counts are kept."""
+    usual = _touching_at_first(summary)
+    old = shown[shown < usual.shape[1]]
+    counts = np.zeros((2, len(shown), len(shown)), np.int64)
+    counts[:, : len(old), : len(old)] = usual[:, old[:, None], old]
+    counts[:, len(old) :] = _count_touching(summary, shown, len(old))
+    counts[:, :, len(old) :] = counts[:, len(old) :].transpose(0, 2, 1)
+    return counts
+
+
+@kept
+def _touching_at_first(summary: Summary) -> np.ndarray:
+    return _count_touching(summary, np.arange(min(len(summary.items), Framing().count)), 0)
+
+
+def _count_touching(summary: Summary, shown: np.ndarray, start: int) -> np.ndarray:
+    """Of the items from `start` on, with all."""
+    if start == len(shown):
+        return np.zeros((2, 0, len(shown)), np.int64)
+    items = summary.items.take(shown)
+    nodes, places = np.unique(items.members, return_inverse=True)
+    member = replace(items, members=places).membership(len(nodes))
+    used = ascending(places[items.starts[start] :])
+    own, holders = member[start:], member.T.tocsr()
+    reached = own[:, used] @ adjacency_between(summary.graph, nodes[used], nodes)
+    return np.stack([(own @ holders).toarray(), (reached @ holders).toarray()])
+
+
 def _links(summary: Summary, shown: np.ndarray) -> tuple[list[Link], int]:
     """Each structure's two strongest links, and the number of links there are."""
-    member = summary.items.take(shown).membership(summary.graph.node_count)
-    # Only among their nodes: a product first copies the whole matrix into wider numbers.
-    nodes = np.flatnonzero(np.bincount(member.indices))
-    member, among = member[:, nodes], summary.graph.adjacency[nodes][:, nodes]
-    shared = (member @ member.T).toarray()
-    crossing = (member @ among @ member.T).toarray()
+    shared, crossing = _touching(summary, shown)
     pairs = np.argwhere(np.triu(shared + crossing, 1))
     shared, crossing = shared[*pairs.T], crossing[*pairs.T]
     sizes = summary.items.sizes[shown][pairs].astype(float)

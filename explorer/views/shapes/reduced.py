@@ -5,6 +5,9 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
+from explorer.answers import kept
+from explorer.graph.index import ascending, least
+from explorer.graph.nearby import adjacency_between, neighbour_lists
 from explorer.phrases import counted
 from explorer.summaries.items import Kind
 from explorer.summaries.reduced import ReducedSummary
@@ -29,15 +32,8 @@ class View(SummaryView):
     def draw(self, framing: Framing) -> Scene:
         summary = self.summary
         graph, motif_count = summary.graph, len(summary.items)
-        # A body is a motif or, numbered after the motifs, a node that is in none.
-        loose = summary.glyph_of < 0
-        body_of = np.where(loose, motif_count + np.arange(graph.node_count), summary.glyph_of)
-        sizes = np.bincount(body_of, minlength=motif_count + graph.node_count)
-        member = sp.csr_array(
-            (np.ones(graph.node_count, np.int32), (body_of, np.arange(graph.node_count))),
-            shape=(len(sizes), graph.node_count),
-        )
-        bodies = _choose(summary, framing, body_of, member)
+        sizes, loose = self.sized_by()[1], _loose_count(summary)
+        bodies = _choose(summary, framing)
         motifs, nodes = bodies[bodies < motif_count], bodies[bodies >= motif_count] - motif_count
         nodes = naming.best_known(graph, nodes, len(nodes))
         bodies = np.concatenate([motifs, nodes + motif_count])
@@ -46,20 +42,21 @@ class View(SummaryView):
         radii = np.minimum(radii, 9 * np.sqrt(sizes[motifs]))
         glyphs = self.glyphs(motifs, radii)
         glyphs += node_glyphs(graph, nodes, 4.5 if len(nodes) < 100 else 3.5)
-        weights = sp.triu(member[bodies] @ graph.adjacency @ member[bodies].T, 1).tocoo()
+        inside, member = _inside(summary, bodies)
+        weights = sp.triu(member @ adjacency_between(graph, inside, inside) @ member.T, 1).tocoo()
         # In a part of a large graph everything is linked to the few hubs, which says nothing.
-        limit = LINK_LIMIT if len(nodes) == loose.sum() else 2 * len(glyphs)
+        limit = LINK_LIMIT if len(nodes) == loose else 2 * len(glyphs)
         links = _links(glyphs, np.column_stack(weights.coords), weights.data, limit)
         glyphs = arrange(glyphs, links, labelled=min(len(motifs), 40), evenness=0.6)
 
         by_body = dict(zip(bodies.tolist(), glyphs, strict=True))
         fans = [i for i in motifs.tolist() if summary.items.kind(i) == Kind.FAN]
         for fan in fans:
-            head = by_body.get(int(body_of[summary.items.nodes(fan)[0]]))
+            head = by_body.get(int(_bodies(summary, summary.items.nodes(fan)[:1])[0]))
             by_body[fan] = _aim_fan(by_body[fan], head, sizes[fan] / sizes[fans].max())
         caption = (
             f"Showing {shown_of(len(motifs), motif_count, summary.NOUN)}, "
-            f"{shown_of(len(nodes), int(loose.sum()), 'other node')} and "
+            f"{shown_of(len(nodes), loose, 'other node')} and "
             f"{shown_of(len(links), int(summary.metrics['edges_after']), 'link')}."
         )
         return Scene(place_labels(list(by_body.values())), links, caption)
@@ -76,6 +73,12 @@ class View(SummaryView):
             f"{naming.listing(self.graph, anchors)}, and to nothing else."
         )
 
+    def explains(self, edges: np.ndarray) -> np.ndarray:
+        return self.summary.explains(edges)
+
+    def prepared(self) -> list[str]:
+        return []
+
     def wiring(self) -> Wiring:
         """The edges left between the motifs and the nodes outside them, bundled."""
         count, glyph_of = len(self.summary.items), self.summary.glyph_of
@@ -88,21 +91,43 @@ class View(SummaryView):
         return Wiring(ends[np.column_stack(links.coords)], {"weight": links.data}, nodes=loose)
 
 
-def _choose(
-    summary: ReducedSummary, framing: Framing, body_of: np.ndarray, member: sp.csr_array
-) -> np.ndarray:
+@kept
+def _loose_count(summary: ReducedSummary) -> int:
+    return int(np.count_nonzero(summary.glyph_of < 0))
+
+
+def _bodies(summary: ReducedSummary, nodes: np.ndarray) -> np.ndarray:
+    """A body is a motif or, numbered after the motifs, a node that is in none."""
+    motifs = summary.glyph_of[nodes]
+    return np.where(motifs < 0, len(summary.items) + nodes.astype(np.int64), motifs)
+
+
+def _inside(summary: ReducedSummary, bodies: np.ndarray) -> tuple[np.ndarray, sp.csr_array]:
+    """The nodes of these bodies, and the 0/1 matrix of the bodies by those nodes."""
+    items = summary.items
+    parts = [items.parts(b)[-1] if b < len(items) else [b - len(items)] for b in bodies.tolist()]
+    nodes, starts = np.concatenate([np.empty(0, int), *parts]), np.cumsum([0, *map(len, parts)])
+    cells = np.ones(len(nodes), np.int32), np.arange(len(nodes)), starts
+    return nodes, sp.csr_array(cells, (len(bodies), len(nodes)))
+
+
+def _choose(summary: ReducedSummary, framing: Framing) -> np.ndarray:
     """Every body if they fit; else the largest motifs, their anchors, and what is near."""
-    every = np.flatnonzero(np.diff(member.indptr))
-    if len(every) <= max(WHOLE_GRAPH_LIMIT, 3 * framing.count):
-        return np.setdiff1d(every, np.setdiff1d(framing.hidden, framing.wanted))
     graph, motif_count = summary.graph, len(summary.items)
+    if motif_count + _loose_count(summary) <= max(WHOLE_GRAPH_LIMIT, 3 * framing.count):
+        every = _bodies(summary, np.arange(graph.node_count))
+        return np.setdiff1d(every, np.setdiff1d(framing.hidden, framing.wanted))
     motifs = framing.choose(np.arange(motif_count))
     anchors = [naming.best_known(graph, summary.items.parts(i)[0], 6) for i in motifs]
-    core = np.union1d(motifs, body_of[np.concatenate([np.empty(0, int), *anchors])])
+    core = np.union1d(motifs, _bodies(summary, np.concatenate([np.empty(0, int), *anchors])))
     # Nodes that join several of these bodies say most about how the picture hangs together.
-    touched = np.bincount((member[core] @ graph.adjacency).indices, minlength=graph.node_count)
-    loose = np.flatnonzero((summary.glyph_of < 0) & (touched >= min(len(core), 2)))
-    near = loose[np.lexsort((-graph.degrees[loose], -touched[loose]))[: framing.count // 2]]
+    inside, member = _inside(summary, core)
+    lists = neighbour_lists(graph)
+    reached = [ascending(lists.at(own)) for own in np.split(inside, member.indptr[1:-1])]
+    nodes, touched = np.unique(np.concatenate(reached), return_counts=True)
+    is_near = (summary.glyph_of[nodes] < 0) & (touched >= min(len(core), 2))
+    nodes, touched = nodes[is_near], touched[is_near]
+    near = nodes[least(-(touched << 32 | graph.degrees[nodes]), framing.count // 2)]
     return np.union1d(core, near + motif_count)
 
 

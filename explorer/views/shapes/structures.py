@@ -4,12 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.answers import kept_if_large
 from explorer.phrases import number, percent
 from explorer.summaries.structures import StructureSummary
 from explorer.views import naming
 from explorer.views.drawing.scene import Scene
 from explorer.views.html import Bar, bars_html, render
 from explorer.views.shapes.overlapping import OverlapView
+
+
+@kept_if_large
+def _signature(summary: StructureSummary, item: int) -> str | None:
+    return summary.timing and summary.timing.signature(item)
 
 
 class View(OverlapView):
@@ -20,10 +26,14 @@ class View(OverlapView):
         return f"{percent(explained / max(self.graph.edge_count, 1))} of the edges"
 
     def qualifiers(self, item: int) -> list[str]:
-        timing = self.summary.timing
-        return (
-            [] if timing is None else [s.replace("_", "-") for s in [timing.signature(item)] if s]
-        )
+        signature = _signature(self.summary, item)
+        return [signature.replace("_", "-")] if signature else []
+
+    def explains(self, edges: np.ndarray) -> np.ndarray:
+        return self.summary.edge_owner[self.graph.edge_of(*edges.T)] >= 0
+
+    def prepared(self) -> list[str]:
+        return ["summary.timing"]
 
     def lane_entries(self, item: int) -> np.ndarray:
         assert self.summary.timing is not None

@@ -23,7 +23,7 @@ class View(ValuedView):
 
     def draw(self, framing: Framing) -> Scene:
         summary, (p, q, _) = self.summary, self.summary.blocks.T
-        shown = with_partners(summary, summary.blocks[p != q], framing)
+        shown = with_partners(summary, framing)
         sizes, within = summary.items.sizes[shown], abs(summary.columns["mean_within"])
         radii = radii_by_area(sizes, least=6, most=min(42, 12 * np.sqrt(sizes.max(initial=1))))
         shades = np.where(sizes > 1, within[shown] / (within.max() or 1), 1).tolist()

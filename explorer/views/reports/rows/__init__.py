@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from explorer.answers import answers_of
 from explorer.graph.rows import Rows
 from explorer.phrases import amount, percent, shorten
 from explorer.summaries.base import Summary
@@ -13,15 +14,22 @@ from explorer.views.reports.rows import other_columns, scopes, sentences, table,
 from explorer.views.selection import link_id
 
 LISTED_TYPES = 5
+KEPT_FROM = 20_000
 
 
 @dataclass(frozen=True, eq=False)
 class RowEvidence:
     summary: Summary
     rows: Rows
-    scope: scopes.Scope
+    selection: str
     is_told: bool = False
     """The card has sentences and a plot of its own."""
+
+    @cached_property
+    def scope(self) -> scopes.Scope:
+        scope = scopes.scope_of(self.summary, self.selection)
+        assert scope is not None
+        return scope
 
     @cached_property
     def entries(self) -> np.ndarray:
@@ -33,13 +41,21 @@ class RowEvidence:
         return self.rows.number_in(self.entries)
 
     @cached_property
-    def sentences(self) -> str:
-        return "" if self.is_told else sentences.sentences(self.summary.graph, self.scope)
+    def first_page(self) -> table.Page:
+        return self.page()
 
     @property
+    def sentences(self) -> str:
+        return "" if self.is_told else self._sentences
+
+    @cached_property
+    def _sentences(self) -> str:
+        return sentences.sentences(self.summary.graph, self.scope)
+
+    @cached_property
     def inside(self) -> str:
         """For a group with rows both inside and out: the selection of only those inside."""
-        own, flows = self.scope.selection, self.scope.flows
+        own, flows = self.selection, self.scope.flows
         is_mixed = {flow.source is flow.target for flow in flows} == {True, False}
         is_group = self.summary.is_of_groups and own.startswith("item")
         return link_id(own, own) if is_group and is_mixed else ""
@@ -88,8 +104,12 @@ class RowEvidence:
         return [("Edge types", ", ".join(names) + more), *found]
 
     @cached_property
+    def _timeline(self) -> timeline.Timeline | None:
+        return timeline.timeline(self.rows, self.entries)
+
+    @property
     def timeline(self) -> timeline.Timeline | None:
-        return None if self.is_told else timeline.timeline(self.rows, self.entries)
+        return None if self.is_told else self._timeline
 
     def page(
         self,
@@ -108,6 +128,23 @@ class RowEvidence:
 def row_evidence(summary: Summary, selection: str, is_told: bool = False) -> RowEvidence | None:
     """None if the rows have nothing to tell, or the selection is not in this summary."""
     rows = meaning.telling_rows(summary.graph)
-    if rows is None or (scope := scopes.scope_of(summary, selection)) is None:
+    if rows is None or not scopes.is_in(summary, selection):
         return None
-    return RowEvidence(summary, rows, scope, is_told)
+    found = RowEvidence(summary, rows, selection, is_told)
+    vars(found).update(answers_of(summary).get(selection, {}))
+    return found
+
+
+def keep_row_facts(summary: Summary, selection: str) -> None:
+    """Find now all that a click on it shows of its rows, if they are many."""
+    if (found := row_evidence(summary, selection)) and len(found.entries) >= KEPT_FROM:
+        names: tuple[str, ...] = (
+            "_sentences",
+            "inside",
+            "totals",
+            "stands_out",
+            "_timeline",
+            "count",
+        )
+        names += ("first_page",) * (not found.rows.file_columns)
+        answers_of(summary)[selection] = {name: getattr(found, name) for name in names}

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import rel_entr
 
+from explorer.answers import kept
 from explorer.columns.numbers import MISSING
 from explorer.columns.text import matches
 from explorer.graph import Graph
@@ -13,7 +14,6 @@ from explorer.phrases import amount, percent, shorten
 from explorer.readers.tables.headings import NO_WEIGHT, words
 from explorer.summaries.item_rows import rows_of
 from explorer.views.attributes import LEAST_EVIDENCE
-from explorer.views.meaning import per_graph
 
 MOST_COLUMNS = 30
 MOST_ROWS = 5000
@@ -39,7 +39,7 @@ def stands_out(graph: Graph, entries: np.ndarray) -> list[tuple[str, str]]:
     return [(name, words) for evidence, name, words in found if evidence > LEAST_EVIDENCE][:4]
 
 
-@per_graph
+@kept
 def _usual(graph: Graph) -> dict[str, np.ndarray | None]:
     """The columns to look at; for one of quantities, a sorted sample of them."""
     rows = rows_of(graph)

@@ -1,16 +1,19 @@
 """The rows that a selection stands for, and the ways in which they run."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from explorer.graph import Graph
-from explorer.graph.rows import Rows, is_among
+from explorer.graph.index import is_among
+from explorer.graph.rows import Rows
 from explorer.phrases import shorten
 from explorer.summaries.base import Summary
 from explorer.summaries.item_rows import rows_of
 from explorer.views import meaning, naming
-from explorer.views.selection import ends_of, index_in, item_id
+from explorer.views.selection import ends_of, index_in
 
 
 class Side(NamedTuple):
@@ -31,11 +34,19 @@ class Flow(NamedTuple):
     target: Side
 
 
-class Scope(NamedTuple):
-    selection: str
+@dataclass(frozen=True, eq=False)
+class Scope:
+    graph: Graph
     entries: np.ndarray
-    flows: list[Flow]
-    """Each entry is in one of them. The flows between two sides come first, the larger leading."""
+    first: Side
+    second: Side | None = None
+
+    @cached_property
+    def flows(self) -> list[Flow]:
+        """Each entry is in one. The flows between two sides come first, the larger leading."""
+        if self.second is None:
+            return [Flow(self.entries, self.first, self.first)] * bool(len(self.entries))
+        return _split(self.graph, self.entries, self.first, self.second)
 
 
 _OTHERS = Side("others", np.zeros(0, np.int32))
@@ -48,15 +59,21 @@ def scope_of(summary: Summary, selection: str) -> Scope | None:
         return _of_item(summary, item)
     if (node := index_in(selection, "node", graph.node_count)) is not None:
         side = _node_side(graph, node)
-        return _split(graph, selection, rows.of_node(node), side, _OTHERS)
+        return Scope(graph, rows.of_node(node), side, _OTHERS)
     if not (sides := link_sides(summary, selection)):
         return None
     first, second = sides
     if len(set(ends_of(selection))) == 1:
-        return _within(selection, rows.among(first.nodes), first)
-    near = rows.among(np.concatenate([first.nodes, second.nodes]))
-    there, back = _crossings(rows, near, first, second)
-    return _split(graph, selection, near[there | back], first, second)
+        return Scope(graph, rows.among(first.nodes), first)
+    return Scope(graph, rows.between(first.nodes, second.nodes), first, second)
+
+
+def is_in(summary: Summary, selection: str) -> bool:
+    counts = {"item": len(summary.items), "node": summary.graph.node_count}
+    return all(
+        any(index_in(own, *kind) is not None for kind in counts.items())
+        for own in ends_of(selection) or [selection]
+    )
 
 
 def link_sides(summary: Summary, selection: str) -> list[Side]:
@@ -75,25 +92,20 @@ def _node_side(graph: Graph, node: int) -> Side:
     return Side(shorten(graph.names_of([node])[0], 24), np.array([node]))
 
 
-def _within(selection: str, entries: np.ndarray, side: Side) -> Scope:
-    return Scope(selection, entries, [Flow(entries, side, side)] * bool(len(entries)))
-
-
 def _of_item(summary: Summary, item: int) -> Scope:
     graph, parts = summary.graph, summary.items.parts(item)
     members = Side("members", summary.items.nodes(item))
     if summary.is_of_groups:
-        rows, nodes = rows_of(graph), members.nodes
-        entries = np.flatnonzero(is_among(rows.source, nodes) | is_among(rows.target, nodes))
+        nodes = members.nodes
         side = _node_side(graph, nodes[0]) if len(nodes) == 1 else members
-        return _split(graph, item_id(item), entries, side, _OTHERS)
+        return Scope(graph, rows_of(graph).touching(nodes), side, _OTHERS)
     entries = summary.entries(item)
     if len(parts) == 1 or not all(map(len, parts)):
-        return _within(item_id(item), entries, members)
+        return Scope(graph, entries, members)
     sides = []
     for part, (title, place) in zip(parts, naming.side_names(summary, item), strict=True):
         sides.append(_node_side(graph, part[0]) if len(part) == 1 else Side(title, part, place))
-    return _split(graph, item_id(item), entries, *sides)
+    return Scope(graph, entries, *sides)
 
 
 def _ends_in(rows: Rows, entries: np.ndarray, side: Side, other: Side) -> list[np.ndarray]:
@@ -111,7 +123,7 @@ def _crossings(rows: Rows, entries: np.ndarray, first: Side, second: Side) -> li
     return [from_first & to_second, from_second & to_first]
 
 
-def _split(graph: Graph, selection: str, entries: np.ndarray, first: Side, second: Side) -> Scope:
+def _split(graph: Graph, entries: np.ndarray, first: Side, second: Side) -> list[Flow]:
     rows = rows_of(graph)
     there, back = _crossings(rows, entries, first, second)
     across = [Flow(entries[there ^ back], first, second)]
@@ -129,4 +141,4 @@ def _split(graph: Graph, selection: str, entries: np.ndarray, first: Side, secon
         Flow(rest[~in_first], second, second),
         Flow(entries[there & back], shared, shared),
     ]
-    return Scope(selection, entries, [flow for flow in across + within if len(flow.entries)])
+    return [flow for flow in across + within if len(flow.entries)]

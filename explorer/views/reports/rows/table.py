@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.graph import Graph
+from explorer.graph.index import least
 from explorer.graph.rows import Rows
 from explorer.summaries.item_rows import rows_of
 from explorer.views.selection import node_id
@@ -42,9 +44,12 @@ def page(
     labels, and a Unix clock's seconds as dates."""
     rows = rows_of(graph)
     header = rows.table.column_names
-    if sort is not None:
-        entries = entries[_order(graph, entries, header[sort], descending)]
-    shown = entries[start : start + PAGE_ROWS]
+    if sort is None:
+        shown = entries[start : start + PAGE_ROWS]
+    else:
+        keys = _keys(graph, entries, header[sort]) * (-1.0 if descending else 1.0)
+        keys[np.isnan(keys)] = np.inf  # empty cells come last either way
+        shown = entries[least(keys, start + PAGE_ROWS, start)]
     columns = {n: [*map(Cell, own)] for n, own in rows.table_of(shown).to_pydict().items()}
     for name, ends in _ends(rows).items():
         nodes = ends[shown]
@@ -69,19 +74,20 @@ def _ends(rows: Rows) -> dict[str, np.ndarray]:
     return {name: nodes for name, nodes in named.items() if name in rows.table.column_names}
 
 
-def _order(graph: Graph, entries: np.ndarray, name: str, descending: bool) -> np.ndarray:
-    """Empty cells come last either way, and equal ones keep the file's order."""
+def _keys(graph: Graph, entries: np.ndarray, name: str) -> np.ndarray:
+    """Numbers that sort as the cells do; NaN for an empty one."""
     rows = rows_of(graph)
     values = _ends(rows) | dict.fromkeys(rows.named("time"), rows.time)
     values |= dict.fromkeys(rows.named("weight"), rows.weight)
     if graph.labels is not None and name in _ends(rows):
-        keys = graph.labels.take(_ends(rows)[name][entries])
-    elif (own := values.get(name)) is not None:
-        keys = own[entries]
-    else:
-        keys = rows.table_of(entries, [name])[name].combine_chunks()
-        is_number = name in rows.number_columns
-        keys = (
-            rows.numbers(keys).values if is_number else pc.if_else(pc.equal(keys, ""), None, keys)
-        )
-    return pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy()
+        return _text_ranks(graph.labels.take(_ends(rows)[name][entries]))
+    if (own := values.get(name)) is not None:
+        return own[entries]
+    cells = rows.table_of(entries, [name])[name].combine_chunks()
+    return rows.numbers(cells).values if name in rows.number_columns else _text_ranks(cells)
+
+
+def _text_ranks(cells: pa.Array) -> np.ndarray:
+    coded = cells.dictionary_encode()
+    ranks = np.argsort(pc.array_sort_indices(coded.dictionary).to_numpy())
+    return np.where(pc.equal(coded.dictionary, ""), np.nan, ranks)[coded.indices.to_numpy()]

@@ -4,7 +4,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from markupsafe import Markup
 
+from explorer.answers import kept
 from explorer.phrases import counted, number, percent
 from explorer.summaries.hierarchy import HierarchySummary
 from explorer.views.attributes import Attribute, Numbers
@@ -14,6 +16,8 @@ from explorer.views.drawing.scene import WHOLE, Scene
 from explorer.views.html import render
 from explorer.views.shapes.base import SummaryView, Wiring
 from explorer.views.shapes.hierarchy.atlas import Atlas
+
+_EDGES_AT_ONCE = 10_000_000
 
 
 class View(SummaryView):
@@ -60,6 +64,12 @@ class View(SummaryView):
         }
         return Wiring(ends + self.graph.node_count, values)
 
+    def explains(self, edges: np.ndarray) -> np.ndarray:
+        return self.summary.explains(edges)
+
+    def prepared(self) -> list[str]:
+        return [f"summary.{name}" for name in ("_counted", "_block_lists", "_group_volumes")]
+
     def claims_pairs(self, item: int) -> bool:
         return False  # it says how many edges a group has with each other, and not which
 
@@ -99,29 +109,18 @@ class View(SummaryView):
 
     @cached_property
     def colourings(self) -> dict[str, Attribute]:
-        graph, rows = self.graph, self.graph.rows
-        if not graph.edge_count:
-            return self.attributes
-        left = np.bincount(graph.edges[~self.explained].ravel(), minlength=graph.node_count)
-        own = {"activity: links per node": graph.degrees.astype(float)}
-        if rows is not None and (
-            rows.time is not None or max(len(rows), len(rows.source)) > len(graph.links)
-        ):
-            ends = (
-                rows.histogram(end, slice(None), graph.node_count)
-                for end in (rows.source, rows.target)
-            )
-            own = {"activity: rows per node": np.add(*ends).astype(float)}
-        own["% of links unexplained"] = 100 * left / np.where(graph.degrees, graph.degrees, np.nan)
-        columns = {title: pa.array(values, from_pandas=True) for title, values in own.items()}
+        own = _measures(self.summary) if self.graph.edge_count else {}
+        columns = {title: pa.array(values) for title, values in own.items()}
         derived = {title: Numbers(title, column, column) for title, column in columns.items()}
         return self.attributes | {t: a for t, a in derived.items() if t not in self.attributes}
 
     def score_details(self, brief: bool = False) -> str:
         """The model's levels, from the top."""
+        return Markup(self._levels()) if self.graph.edge_count else ""
+
+    @kept
+    def _levels(self) -> str:
         summary, rows = self.summary, []
-        if not self.graph.edge_count:
-            return ""
         blocks, group = summary.partition.blocks, np.arange(len(summary.leaf))
         for level, parent in enumerate([group, *map(np.array, summary.parents)], 1):
             group = parent[group]
@@ -136,6 +135,26 @@ class View(SummaryView):
     @cached_property
     def matrix(self) -> Matrix:
         return _NestedMatrix(self.summary)
+
+
+@kept
+def _measures(summary: HierarchySummary) -> dict[str, np.ndarray]:
+    """For each node, by title. NaN where there is none."""
+    graph, rows = summary.graph, summary.graph.rows
+    own = {"activity: links per node": graph.degrees.astype(float)}
+    if rows is not None and (
+        rows.time is not None or max(len(rows), len(rows.source)) > len(graph.links)
+    ):
+        ends = (
+            rows.histogram(end, slice(None), graph.node_count) for end in (rows.source, rows.target)
+        )
+        own = {"activity: rows per node": np.add(*ends).astype(float)}
+    left = np.zeros(graph.node_count)
+    for edges in np.array_split(graph.edges, 1 + graph.edge_count // _EDGES_AT_ONCE):
+        left += np.bincount(edges[~summary.explains(edges)].ravel(), minlength=len(left))
+    return own | {
+        "% of links unexplained": 100 * left / np.where(graph.degrees, graph.degrees, np.nan)
+    }
 
 
 class _NestedMatrix(Matrix):

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from explorer.graph.nearby import neighbour_lists
 from explorer.phrases import counted, percent, shorten
 from explorer.summaries.hierarchy import HierarchySummary
 from explorer.views import naming
@@ -207,7 +208,7 @@ class Atlas:
             spots.update(zip(nodes[seen].tolist(), own[seen].tolist(), strict=True))
         inside = np.array([v for v in spots if self.places.home(v) in entered], int)
         # An entered group may have no edge within it, so the nodes that it leads to come too.
-        reached = graph.adjacency[inside if focus is None else np.array([focus])].indices
+        reached = neighbour_lists(graph).at(inside if focus is None else np.array([focus]))
         others, times = np.unique(reached, return_counts=True)
         is_new = ~np.isin(others, list(spots)) & (
             (focus is not None) | ~np.isin(summary.leaf[summary.group[others]], list(entered))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from explorer.graph.nearby import adjacency_between
 from explorer.summaries.hierarchy import HierarchySummary
 from explorer.views import naming
 from explorer.views.drawing.links import strongest_pairs
@@ -75,7 +76,7 @@ class Places:
             nodes = naming.best_known(graph, self.summary.items.nodes(item), graph.node_count)
             spots = packing.scattered(len(nodes))
             if 3 < len(nodes) <= MOST_ARRANGED:
-                inner = graph.adjacency[nodes][:, nodes]
+                inner = adjacency_between(graph, nodes, nodes)
                 spots = packing.by_edges(inner) if inner.nnz >= len(nodes) else spots
             reach = radius * (0.96 - 0.45 / np.sqrt(len(nodes)))
             self._members[item] = nodes, centre + reach * spots

@@ -1,8 +1,9 @@
 """A partition: its picture, its replay, and what can be asked of the matrix that it stands for."""
 
-from bisect import bisect_left
 from functools import cached_property
 from math import log2
+
+import numpy as np
 
 from explorer.phrases import counted, percent
 from explorer.summaries.supernodes import SupernodeSummary
@@ -13,7 +14,7 @@ from explorer.views.drawing.glyphs import Framing
 from explorer.views.drawing.scene import Scene
 from explorer.views.html import bars_html
 from explorer.views.shapes.base import Cost, Reconstruction, SummaryView, Wiring
-from explorer.views.shapes.supernodes import merges, picture, scores
+from explorer.views.shapes.supernodes import merges, nearby, picture, scores
 
 MOST_REPLAYED_NODES = 150
 
@@ -32,9 +33,16 @@ class View(SummaryView):
     def claims_pairs(self, item: int) -> bool:
         """Its strongest superedge, unless it has none or the far end is too large to list."""
         summary, parts = self.summary, self.summary.claims.items.parts(item)
-        ends = sorted((item, int(summary.group[parts[-1][0]])))
-        at = bisect_left(summary.superedges, ends, key=lambda row: row[:2].tolist())
-        return ends in summary.superedges[at : at + 1, :2].tolist()
+        return bool(
+            nearby.are_superedges(summary, np.array([[item, summary.group[parts[-1][0]]]]))[0]
+        )
+
+    def explains(self, edges: np.ndarray) -> np.ndarray:
+        return nearby.are_superedges(self.summary, self.summary.group[edges])
+
+    def prepared(self) -> list[str]:
+        nearby.correction_index(self.summary)
+        return ["summary._claimed"]
 
     def sentence(self, item: int) -> str:
         summary, parts = self.summary, self.summary.claims.items.parts(item)
@@ -54,7 +62,7 @@ class View(SummaryView):
     def edge_sentence(self, item: int) -> str:
         """Where a group's edges go."""
         blocks, size = self.summary.blocks, self.summary.items.sizes[item]
-        own = blocks[(blocks[:, :2] == item).any(1)]
+        own = blocks[nearby.block_rows(self.summary, np.array([item]))]
         subject = "This one node has" if size == 1 else f"These {size:,} nodes have"
         if not len(own):
             return f"{subject} no edges."
