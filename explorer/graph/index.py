@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.graph.adjacency import first_places
+
 _BLOCK = 1 << 16
 _SEARCHED_FROM = 2000
 """Entries. A shorter run is always read."""
@@ -56,14 +58,7 @@ class Index(NamedTuple):
     def first_places(self, keys: np.ndarray, values: np.ndarray) -> np.ndarray:
         """For each key, the first of its places that holds its value or more; or else its end."""
         low, high = self.bounds(keys)
-        undecided = np.flatnonzero(low < high)
-        while len(undecided):
-            middle = (low[undecided] + high[undecided]) >> 1
-            is_less = self.filed[middle] < values[undecided]
-            low[undecided[is_less]] = middle[is_less] + 1
-            high[undecided[~is_less]] = middle[~is_less]
-            undecided = undecided[low[undecided] < high[undecided]]
-        return low
+        return first_places(self.filed, low, high - low, values)
 
     def holds(self, keys: np.ndarray, values: np.ndarray) -> np.ndarray:
         """Whether each key has its value."""

@@ -10,13 +10,14 @@ import numpy as np
 import pytest
 
 from benchmarks.visitor import Answer, Visitor
+from explorer.app import messages
 from explorer.app.context import ServerContext
 from explorer.app.page import create_app
 from explorer.app.server.access import Credentials
 from explorer.app.turns import SlowTurns
 from explorer.graph import Graph
 from explorer.readers.options import Limits
-from explorer.store import archives, prepared
+from explorer.store import prepared, records
 from explorer.store.datasets import delete
 from explorer.store.disk import Quota
 from explorer.store.recipes import Recipe
@@ -44,10 +45,8 @@ class Watched(np.ndarray):
 
     def __getitem__(self, key):
         found = super().__getitem__(_unwatched(key))
-        is_copy = isinstance(found, Watched) and not np.may_share_memory(
-            *map(np.asarray, (found, self))
-        )
-        return found._plain() if is_copy else found
+        is_column = isinstance(key, tuple) and isinstance(key[0], slice)
+        return found._plain() if isinstance(found, Watched) and not is_column else found
 
     def take(self, *values, **options):
         return super().take(*values, **options)._plain()
@@ -70,6 +69,7 @@ class Tab(Visitor):
         limits, quota = Limits().model_dump(), Quota(10**9, 10**9)
         self.context = ServerContext(folder, keys, Mock(), limits, quota, SlowTurns(False))
         self.app, self.answers = create_app(self.context, "/").server, []
+        self.app.testing = True
         super().__init__(f"http://localhost/?token={keys.token}")
 
     def ask(self, method, path, body=None):
@@ -77,6 +77,10 @@ class Tab(Visitor):
         response = client.open(f"/{path}", method=method, json=body, headers=self.headers)
         self.answers.append(response.text)
         return Answer(response.status_code, response.headers, response.data)
+
+
+def _raise(failure):
+    raise failure
 
 
 def log_of_teams():
@@ -145,15 +149,20 @@ def _as_if_large(monkeypatch):
 def test_no_click_reads_all_edges_or_rows(stored, method, monkeypatch):
     folder, store, recipe = stored
     key = summarized(store, method, recipe)
-    read = archives.Archive.array
+    read = records._values
+    monkeypatch.setattr(messages, "described", _raise)
 
-    def watched(archive, name, copied=False):
-        array = read(archive, name, copied)
-        return array.view(Watched) if array.size >= LONG and not copied else array
+    def watched(*arguments):
+        return {
+            name: own.view(Watched) if isinstance(own, np.ndarray) and own.size >= LONG else own
+            for name, own in read(*arguments).items()
+        }
 
     with monkeypatch.context() as patch:
-        patch.setattr(archives.Archive, "array", watched)
-        for name in ("edges", "adjacency", "sha256", "edge_of"):
+        patch.setattr(records, "_values", watched)
+        with pytest.raises(AssertionError, match="whole array"):
+            store.graph(recipe.key).rows.of_node(0)  # without its index
+        for name in ("edges", "adjacency", "sha256"):
             patch.setattr(Graph, name, property(lambda _: 1 / 0))
         answers = click_through(folder, key, recipe.key)
     shutil.rmtree(store.folder / "prepared")

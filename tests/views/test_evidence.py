@@ -176,4 +176,4 @@ def test_pinned_items_lead_the_list_and_undo_restores_it():
 def test_matrix_counts_every_edge_twice_and_each_node_once():
     matrix = view_of(explorer.summarize(nx.les_miserables_graph())).matrix
     assert sorted(matrix.node_order[0]) == list(range(77))
-    assert matrix._counts(0, 77, 5, 0, 77, 5).sum() == 2 * 254
+    assert matrix._counts((0, 77, 5), (0, 77, 5)).sum() == 2 * 254

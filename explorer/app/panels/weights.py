@@ -34,7 +34,7 @@ def thresholds(ordered: np.ndarray, distinct: np.ndarray) -> list[float]:
     if len(wanted) < STEPS // 2:
         wanted = np.union1d(wanted, distinct[np.arange(1, STEPS) * len(distinct) // STEPS])
     found = []
-    for weight, lighter in zip(wanted, np.searchsorted(distinct, wanted) - 1, strict=True):
+    for weight, lighter in zip(wanted, distinct.searchsorted(wanted) - 1, strict=True):
         if lighter >= 0:
             exact = repr(float(weight))
             shorter = (Context(n, ROUND_FLOOR).create_decimal(exact) for n in range(1, 18))
@@ -52,7 +52,7 @@ def _slider(graph: Graph, applied: float | None) -> dict[str, Any]:
     def label(least: float | None) -> str:
         if least is None:
             return "Keep edges of any weight"
-        kept = len(ordered) - np.searchsorted(ordered, least)
+        kept = len(ordered) - ordered.searchsorted(least)
         return f"Weight ≥ {least:,.15g} keeps {percent(kept / graph.edge_count)}"
 
     steps = [{"least": least, "label": label(least)} for least in values]

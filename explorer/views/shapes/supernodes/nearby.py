@@ -8,19 +8,20 @@ from explorer.summaries.supernodes import SupernodeSummary
 
 
 @kept
-def _block_index(summary: SupernodeSummary) -> tuple[np.ndarray, Index]:
-    """Where the blocks of each first group start; and their rows by the second."""
-    return starts_of(summary.blocks[:, 0]), Index.of(summary.blocks[:, 1])
-
-
 def _partners(summary: SupernodeSummary) -> Index:
-    return Index(_block_index(summary)[0], summary.blocks[:, 1])
+    """The second group of each block, by its first. A place in it is a row of `blocks`."""
+    return Index(starts_of(summary.blocks[:, 0]), summary.blocks[:, 1].astype(np.int32))
+
+
+@kept
+def _rows_by_second(summary: SupernodeSummary) -> Index:
+    return Index.of(summary.blocks[:, 1])
 
 
 def block_rows(summary: SupernodeSummary, groups: np.ndarray) -> np.ndarray:
     """The rows of `blocks`, ascending, that have one of these groups at either end."""
     as_first = spans(*_partners(summary).bounds(groups))
-    return ascending(np.concatenate([as_first, _block_index(summary)[1].at(groups)]))
+    return ascending(np.concatenate([as_first, _rows_by_second(summary).at(groups)]))
 
 
 def are_superedges(summary: SupernodeSummary, pairs: np.ndarray) -> np.ndarray:
