@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from explorer.phrases import EXAMPLES, quoted
 from explorer.progress import Progress, silent
 from explorer.readers.options import Limits, ReadOptions
 from explorer.readers.report import Skipped
+
+Result = TypeVar("Result")
+_MOST_QUESTIONS = 6
 
 
 @dataclass
@@ -81,3 +84,20 @@ class ReadContext:
             self.skipped.append(
                 Skipped(reason=reason, count=len(lines), lines=first, unit=self.unit)
             )
+
+
+def answering(
+    attempt: Callable[[dict[str, Any]], Result],
+    answer_to: Callable[[ReadingQuestion], dict[str, Any]],
+) -> Result:
+    """Attempt a reading with the options that answer its questions so far, until it asks no more.
+    A question that gets no answer is raised."""
+    answers: dict[str, Any] = {}
+    for _ in range(_MOST_QUESTIONS - 1):
+        try:
+            return attempt(answers)
+        except ReadingQuestion as question:
+            if not (answer := answer_to(question)):
+                raise
+            answers = answers | answer
+    return attempt(answers)

@@ -141,9 +141,9 @@ def _limit(default: int, title: str, description: str, most: int | None = None) 
 class Limits(Options):
     """Input beyond these is refused before it can exhaust the machine."""
 
-    max_file_mb: int = _limit(2000, "Max file MB", "The largest file, in megabytes.")
+    max_file_mb: int = _limit(5000, "Max file MB", "The largest file, in megabytes.")
     max_unpacked_mb: int = _limit(
-        2000, "Max unpacked MB", "The most that an archive or workbook may unpack to, in megabytes."
+        5000, "Max unpacked MB", "The most that an archive or workbook may unpack to, in megabytes."
     )
     max_nodes: int = _limit(50_000_000, "Max nodes", "The most nodes.", 2**31 - 1)
     max_edges: int = _limit(200_000_000, "Max edges", "The most edges or table rows.", 2**31 - 1)

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from explorer.errors import ReadingQuestion, UserError
-from explorer.readers.context import ReadContext
+from explorer.readers.context import ReadContext, answering
 from explorer.readers.detect import TABLES, read_binary_table, read_text_table, text_format
 from explorer.readers.formats.metis_lgl import read_metis
 from explorer.readers.load import build, with_options
@@ -21,7 +21,6 @@ from explorer.readers.text import Text
 
 _ROWS, _CHARACTERS = 8, 200
 HEAD_BYTES = 1 << 20
-_MOST_QUESTIONS = 6
 
 
 class Counts(BaseModel):
@@ -65,24 +64,29 @@ def preview(
     No more than `head_bytes` are read; with None, the whole file is counted.
     """
     shown = Preview()
-    for _ in range(_MOST_QUESTIONS):
-        reading, _, limits = split_options({**options, **shown.suggestion})
+
+    def is_table(answers: dict[str, Any]) -> bool:
+        reading, _, limits = split_options({**options, **answers})
         context = ReadContext(Path(path).name, reading, limits, head_bytes=head_bytes)
         try:
-            if (grid := first_rows(Path(path), context)) is None:
-                return None
-            _look(shown, grid, context)
-        except ReadingQuestion as question:
-            shown.problem, shown.asks = shown.problem or str(question), True
-            shown.suggestion = shown.suggestion | question.suggestion
-            if question.suggestion:
-                continue
-        except UserError as error:
-            if not shown.rows and not context.sheets:
-                raise
-            shown.problem = shown.problem or str(error)
-        break
-    shown.sheets, shown.sheet = context.sheets, context.sheet
+            if (grid := first_rows(Path(path), context)) is not None:
+                _look(shown, grid, context)
+            return grid is not None
+        finally:
+            shown.sheets, shown.sheet = context.sheets, context.sheet
+
+    def likely_answer(question: ReadingQuestion) -> dict[str, Any]:
+        shown.problem, shown.asks = shown.problem or str(question), True
+        shown.suggestion = shown.suggestion | question.suggestion
+        return question.suggestion
+
+    try:
+        if not answering(is_table, likely_answer):
+            return None
+    except UserError as error:
+        if not (shown.asks or shown.rows or shown.sheets):
+            raise
+        shown.problem = shown.problem or str(error)
     shown.two_mode_in_question = "two_mode" in shown.suggestion
     return shown
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from explorer.errors import ReadingQuestion, UserError
+from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.readers.context import answering
 from explorer.readers.load import read
 from explorer.store.recipes import Source
 from explorer.store.user_store import UserStore
-
-MOST_QUESTIONS = 6
 
 
 def read_as_then(
@@ -28,14 +29,13 @@ def read_as_then(
     used |= {
         role: columns[role] for role in ("source", "target", "weight", "type") if role in columns
     }
+
+    def attempt(options: dict[str, Any], answers: dict[str, Any]) -> Graph:
+        return read(store.file(source.file), options | answers | dict(limits)).graph
+
     for options in (used | same, same):  # a format that is no table takes no columns
-        for _ in range(MOST_QUESTIONS):
-            try:
-                return read(store.file(source.file), options | dict(limits)).graph
-            except ReadingQuestion as question:
-                options = options | (question.suggestion or {"time": "none"})
-            except UserError:
-                break
+        with suppress(UserError):
+            return answering(partial(attempt, options), lambda q: q.suggestion or {"time": "none"})
     return None
 
 

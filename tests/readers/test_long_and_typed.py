@@ -39,6 +39,7 @@ TEXTS = {
     "late zero byte": around("\0,3\n"),
     "gzip": gzip.compress(around("é,3\n").encode()),
     "broken cell": around('"a' + "\nb" * 40 + '",3\n4,\n'),
+    "broken cells": around("4,\n", '{u},{v},"a\nb ""{n}"" c\nd"', "from,to,memo\n"),
     "loose quotes": around('"Al" Y, "B"\n'),
     "open quote": around('"Al,3\n'),
     "arrows": around("", "{u} -> {v}", ""),
@@ -93,10 +94,12 @@ def test_blocks_change_nothing_under_options(write, shorten_blocks, options):
     assert outcome(path, **options) == whole
 
 
-def test_a_long_text_keeps_integers_as_integers(load, shorten_blocks):
+@pytest.mark.parametrize("third", ["0{n}", '"a\n{n}"'])
+def test_a_long_text_keeps_integers_as_integers(load, shorten_blocks, third):
     shorten_blocks()
-    table = load(around("# a comment\n", "{u},{v},0{n}", "from,to,code\n")).graph.rows.table
+    table = load(around("# a comment\n", "{u},{v}," + third, "from,to,code\n")).graph.rows.table
     assert table.schema.types == [pa.int32(), pa.int32(), pa.string()]
+    assert max(map(len, table["code"].chunks)) < 10
 
 
 def typed_log(**changes):

@@ -203,13 +203,27 @@ def _well_quoted(blocks: Blocks, delimiter: str, line: int, context: ReadContext
         whole = rf"\A(({cell})[{mark}\n])*\z"
         return b'"' not in text or matches(pa.array([text], pa.large_binary()), whole)[0]
 
-    for block in blocks:
-        if not is_strict(block):  # it may only end inside a quoted cell, so look at all the rest
-            rest = b"".join(chain([block], blocks))
-            is_whole = len(rest) > len(block) and is_strict(rest)
-            block = rest if is_whole else _requoted(rest, delimiter, mark, pad, line, context)
+    begun = b""
+    blocks = filter(None, blocks)
+    while block := begun + next(blocks, b""):
+        begun = b""
+        if not is_strict(block):
+            end = _last_unquoted_break(block)
+            if 0 < end < len(block) and is_strict(block[:end]):  # it ends inside a quoted cell
+                block, begun = block[:end], block[end:]
+            else:
+                rest = b"".join(chain([block], blocks))
+                is_whole = len(rest) > len(block) and is_strict(rest)
+                block = rest if is_whole else _requoted(rest, delimiter, mark, pad, line, context)
         yield block
         line += line_ends(block)
+
+
+def _last_unquoted_break(text: bytes) -> int:
+    """The place after the last line end that an even number of quotes precede, or 0."""
+    signs = np.frombuffer(text, np.uint8)
+    quotes, breaks = (np.flatnonzero(signs == ord(sign)) for sign in '"\n')
+    return int(breaks[quotes.searchsorted(breaks) % 2 == 0].max(initial=-1)) + 1
 
 
 def _requoted(
