@@ -1,4 +1,7 @@
-"""The command line, process start included, and loading and exporting from Python."""
+"""The command line, process start included, and loading and exporting from Python.
+
+With the argument `100m`, a hundred million edges are loaded too.
+"""
 
 from __future__ import annotations
 
@@ -13,15 +16,18 @@ from time import perf_counter
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet
 
 import explorer
-from benchmarks.outside import graph_file, table_head, table_row
+from benchmarks.outside import SHARED, graph_file, table_head, table_row
 from explorer.samples import samples
 from explorer.summaries import errors, queries
 
-LOAD = """import explorer, resource, sys, time
+# Linux's VmHWM starts anew with each program, where ru_maxrss starts at the parent's peak.
+LOAD = """import explorer, sys, time
 start = time.perf_counter(); explorer.load(sys.argv[1]); seconds = time.perf_counter() - start
-print(f"{seconds:.1f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")"""
+peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+print(f"{seconds:.1f} s, {peak * 1024 / 1e9:.1f} GB")"""
 
 
 def seconds(work: Callable[[], object], runs: int = 1) -> str:
@@ -44,25 +50,30 @@ def commands() -> None:
         table_row(f"`{title}`", seconds(partial(subprocess.check_output, command), 3))
 
 
-def write_named(source: Path, target: Path) -> None:
+def load_afresh(path: Path) -> str:
+    return subprocess.check_output([sys.executable, "-c", LOAD, path], text=True).strip()
+
+
+def read_pairs(path: Path) -> pa.Table:
     names = pyarrow.csv.ReadOptions(column_names=["source", "target"])
-    table = pyarrow.csv.read_csv(source, names, pyarrow.csv.ParseOptions(delimiter="\t"))
+    return pyarrow.csv.read_csv(path, names, pyarrow.csv.ParseOptions(delimiter="\t"))
+
+
+def loading(folder: Path, is_large: bool) -> None:
+    files = {"10M": graph_file("synthetic10m")}
+    if is_large:
+        files["100M"] = folder / "large.tsv"
+        script = [sys.executable, SHARED / "synthetic.py", "100000000", "0", files["100M"]]
+        subprocess.run(script, check=True)
+    table_head("Loading", "Time, peak memory")
+    for size, path in files.items():
+        table_row(f"{size} edges, integer ids", load_afresh(path))
+        pyarrow.parquet.write_table(read_pairs(path), folder / "edges.parquet")
+        table_row(f"{size} edges in Parquet", load_afresh(folder / "edges.parquet"))
+    table = read_pairs(files["10M"])
     named = [pc.binary_join_element_wise("user", c.cast(pa.string()), "_") for c in table.columns]
-    pyarrow.csv.write_csv(pa.table(named, table.column_names), target)
-
-
-def loading(folder: Path) -> None:
-    numbered, named = graph_file("synthetic10m"), folder / "named.csv"
-    # Not in this process: a child starts with its parent's peak memory.
-    code = (
-        f"from benchmarks.commands import *; write_named(Path({str(numbered)!r}), {str(named)!r})"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
-    table_head("Loading 10M edges", "Time, peak memory")
-    for title, path in (("Integer ids", numbered), ("Names", named)):
-        table_row(
-            title, subprocess.check_output([sys.executable, "-c", LOAD, path], text=True).strip()
-        )
+    pyarrow.csv.write_csv(pa.table(named, table.column_names), folder / "named.csv")
+    table_row("10M edges, names", load_afresh(folder / "named.csv"))
 
 
 def results(folder: Path, names: tuple[str, ...]) -> None:
@@ -88,5 +99,5 @@ def results(folder: Path, names: tuple[str, ...]) -> None:
 if __name__ == "__main__":
     commands()
     with tempfile.TemporaryDirectory() as scratch:
-        loading(Path(scratch))
+        loading(Path(scratch), "100m" in sys.argv[1:])
         results(Path(scratch), ("enron", "synthetic10m"))

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.columns.pieces import CODED_TEXT, chunks_of, rewritten
 from explorer.errors import UserError
 from explorer.graph.model import Graph, build_graph
 from explorer.graph.rows import Rows
@@ -104,8 +105,8 @@ def _rows_of(graph: Graph) -> Rows:
 def _table(old: Rows, new: Rows) -> tuple[pa.Table, str]:
     """Columns with one role go together whatever their names. The last says before or after."""
     renamed = {old.columns[role]: name for role, name in new.columns.items() if role in old.columns}
-    earlier = {renamed.get(name, name): old.text(name) for name in old.table.column_names}
-    later = {name: new.text(name) for name in new.table.column_names}
+    earlier = {renamed.get(name, name): old.table[name] for name in old.table.column_names}
+    later = {name: new.table[name] for name in new.table.column_names}
     column = "period"
     while column in earlier | later:
         column += "_"
@@ -113,7 +114,14 @@ def _table(old: Rows, new: Rows) -> tuple[pa.Table, str]:
     for (cells, count), word in zip(sides, (BEFORE, AFTER), strict=True):
         cells[column] = pa.repeat(word, count)
     cells = {
-        name: pa.concat_arrays([own[name] if name in own else pa.repeat("", n) for own, n in sides])
+        name: _stacked([own[name] if name in own else pa.repeat("", n) for own, n in sides])
         for name in later | earlier
     }
     return pa.table(cells), column
+
+
+def _stacked(columns: list[pa.Array | pa.ChunkedArray]) -> pa.ChunkedArray:
+    """As text, unless both are numbers or times of one type."""
+    if columns[0].type != columns[1].type or columns[0].type == CODED_TEXT:
+        columns = list(map(rewritten, columns))
+    return pa.chunked_array([chunk for column in columns for chunk in chunks_of(column)])

@@ -153,6 +153,13 @@ def test_typed_columns_stay_typed(write):
         assert kinds == [*table.schema.types[:-1], pa.dictionary(pa.int32(), pa.string())]
 
 
+def test_an_earlier_file_keeps_the_types_that_both_have(write):
+    pq.write_table(typed_log(amount=lambda _: np.arange(40)), path := write(b""))
+    table = explorer.load(typed_log(), before=path).rows.table
+    assert (table["from"].type, table["amount"].type) == (pa.int64(), pa.string())
+    assert table["amount"][:3].to_pylist() == ["0", "1", "2"]
+
+
 def test_a_graph_shares_no_memory_with_its_frame_or_array():
     frame = pd.DataFrame({"from": [3, 2], "to": [1, 1], "weight": [1.5, 2.5]})
     array = np.asfortranarray(frame.to_numpy(np.int32), np.int32).copy("F")
