@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from explorer.compiled import kernel
+from explorer.algorithms.prefetch import prefetch_rows
+from explorer.compiled import kernel, map_on_threads, row_spans, thread_count
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.summaries.reconstruction import (
@@ -23,6 +24,7 @@ from explorer.summaries.supernodes import SupernodeSummary
 
 DAMPING = 0.85
 _KRYLOV_SIZE, _MOST_RESTARTS, _TOLERANCE = 16, 60, 1e-9
+_LINKS_PER_TASK = 100_000
 NODES_NEEDED = {
     "adjacency": 2,
     "degree": 1,
@@ -190,22 +192,54 @@ def _leading_eigenvector(matrix: Reconstructed) -> np.ndarray:
 def _sum_over_triangles(matrix: sp.csr_array) -> float:
     """The products of the three weights of every triangle of distinct rows, added up."""
     # With each link kept at its end of lower degree, no row is longer than √(2m).
-    lengths = np.diff(matrix.indptr)
-    rank = np.argsort(np.argsort(lengths, kind="stable")).astype(np.int32)
-    rows, columns = np.repeat(rank, lengths), rank[matrix.indices]
-    up = rows < columns
-    upper = sp.csr_array((matrix.data[up], (rows[up], columns[up])), shape=matrix.shape)
-    indptr, indices = upper.indptr.astype(np.int64), upper.indices.astype(np.int32, copy=False)
-    return _close_wedges(indptr, indices, upper.data)
+    order = np.argsort(np.diff(matrix.indptr), kind="stable")
+    rank = np.empty(len(order), np.int32)
+    rank[order] = np.arange(len(order))
+    rows = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+    upper = _upward_rows(*rows, matrix.data, order, rank)
+    scratch = np.zeros((thread_count(), len(order)))
+    sums = map_on_threads(
+        lambda thread, span: _close_wedges(*upper, scratch[thread], *span),
+        row_spans(upper[0], _LINKS_PER_TASK),
+    )
+    return sum(sums)
 
 
 @kernel
-def _close_wedges(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> float:
-    total, weight_to = 0.0, np.zeros(len(indptr) - 1)
-    for node in range(len(indptr) - 1):
+def _upward_rows(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    order: np.ndarray,
+    rank: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A symmetric matrix renumbered by `rank`, with only the entries above its diagonal."""
+    starts, count = np.zeros(len(indptr), np.int64), 0
+    columns, values = np.empty(len(indices) + 1, np.int32), np.empty(len(indices) + 1)
+    for row, node in enumerate(order):
+        for at in range(indptr[node], indptr[node + 1]):
+            columns[count], values[count] = rank[indices[at]], weights[at]
+            count += columns[count] > row
+        starts[row + 1] = count
+    return starts, columns[:count], values[:count]
+
+
+@kernel
+def _close_wedges(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    weight_to: np.ndarray,
+    first: int,
+    last: int,
+) -> float:
+    """Of the triangles whose lowest row is in this range. `weight_to` is zero before and after."""
+    total = 0.0
+    for node in range(first, last):
         for at in range(indptr[node], indptr[node + 1]):
             weight_to[indices[at]] = weights[at]
         for at in range(indptr[node], indptr[node + 1]):
+            prefetch_rows(indptr, indices, indices, at)
             closing = 0.0
             for onward in range(indptr[indices[at]], indptr[indices[at] + 1]):
                 closing += weights[onward] * weight_to[indices[onward]]
