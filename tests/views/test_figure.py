@@ -57,6 +57,15 @@ def test_the_pdf_has_that_width_and_real_text(stars, tmp_path):
     assert not any(part.type == pypdfium2.raw.FPDF_PAGEOBJ_IMAGE for part in page.get_objects())
 
 
+def test_the_same_figure_gives_the_same_pdf():
+    subject = exports.Subject(view_of(explorer.summarize("sample:les-miserables")))
+    (pdf,) = {exports.content_of(subject, "pdf") for _ in range(8)}
+    table = pdf[int(pdf.split()[-2]) :]  # a reader would mend a wrong one, and say nothing
+    starts = re.findall(rb"(\d{10}) 00000 n", table)
+    assert table.startswith(b"xref") and len(starts) == pdf.count(b"endobj")
+    assert all(pdf.startswith(b"%d 0 obj" % n, int(at)) for n, at in enumerate(starts, 1))
+
+
 def test_labels_cover_no_other_and_stay_on_the_sheet():
     glyphs = [
         Glyph(f"item-{i}", "star", 9, HUBS[i], "", 70 * (i % 4) - 105, 60 * (i // 4), item=i)

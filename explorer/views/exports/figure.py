@@ -1,6 +1,5 @@
 """The figure for a paper, as SVG and as PDF."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from explorer.phrases import whole_names
 from explorer.views.drawing.figure import SizeKey, scene_svg
 from explorer.views.drawing.scene import Scene
+from explorer.views.exports.pdf import pdf_of
 from explorer.views.exports.subject import Subject
 from explorer.views.reports import ranking
 from explorer.views.selection import item_id
@@ -30,14 +30,7 @@ def figure_svg(subject: Subject, titled: bool = True) -> str:
 
 
 def figure_pdf(subject: Subject) -> bytes:
-    """Vectors and real text, with the fonts embedded."""
-    import vl_convert
-
-    # The converter makes a point of each pixel.
-    def in_points(length: re.Match[str]) -> str:
-        return f'"{float(length[1]) * 72 / 25.4:.3f}"'
-
-    return vl_convert.svg_to_pdf(re.sub(r'"([\d.]+)mm"', in_points, figure_svg(subject), count=2))
+    return pdf_of(figure_svg(subject))
 
 
 def item_titles(subject: Subject, items: list[int]) -> dict[int, str]:
