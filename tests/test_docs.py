@@ -12,6 +12,7 @@ import pytest
 
 import explorer
 from docs import generate
+from explorer.cli import commands
 from explorer.graph import Graph
 from explorer.methods.registry import METHODS
 from explorer.summaries import errors, learning, queries, spectra
@@ -22,9 +23,10 @@ from explorer.summaries.supernodes import SupernodeSummary
 from explorer.views.exports import WRITERS
 
 ROOT = Path(__file__).parents[1]
+ALL_PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES = {
     page.name: blocks
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    for page in ALL_PAGES
     if (blocks := re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text(encoding="utf-8")))
 }
 PUBLIC = [
@@ -93,3 +95,23 @@ def test_a_summary_that_no_method_made_exports():
 def test_the_table_of_methods_and_the_thumbnails_follow_the_registry():
     assert (ROOT / "docs" / "methods.md").read_text(encoding="utf-8") == generate.methods_page()
     assert {path.stem for path in generate.THUMBNAILS.iterdir()} == set(METHODS)
+
+
+def text_of(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
+def test_the_links_and_flags_of_a_page_exist(page):
+    text = text_of(page)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", text_of(target).lower())
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+    params = [param for command in commands.commands.values() for param in command.params]
+    known = {flag for param in params for flag in (*param.opts, *param.secondary_opts)}
+    known |= {"--help", "--version", *["--base"] * (page.name == "adding-a-method.md")}
+    for words in re.findall(r"graph-explorer [^`\n]*|`--[^`]*`", text):
+        assert set(re.findall(r"--[a-z][a-z-]*", words)) <= known
