@@ -12,10 +12,9 @@ from explorer.graph.timed import timed_rows
 from explorer.options import option
 from explorer.phrases import counted
 from explorer.readers.options import Narrowing
-from explorer.time_phrases import DAY, MINUTE, Clock
+from explorer.time_phrases import DAY, FIRST_MONDAY, MINUTE, Clock
 
 MOST_PERIODS = 10_000
-_FIRST_MONDAY = 4 * DAY
 
 
 class Period(NamedTuple):
@@ -79,7 +78,7 @@ def _bounds(local: np.ndarray, length: Length, clock: Clock) -> tuple[np.ndarray
         return start.astype(float), end.astype(float)
     origin = 0.0
     if clock.dates:  # the midnight before the first row; for weeks, that of its Monday
-        origin = local[0] - (local[0] - _FIRST_MONDAY) % (DAY if width % (7 * DAY) else 7 * DAY)
+        origin = local[0] - (local[0] - FIRST_MONDAY) % (DAY if width % (7 * DAY) else 7 * DAY)
     starts = origin + np.unique((local - origin) // width) * width
     return starts, starts + width
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from explorer.algorithms.grouping import compacted
 from explorer.errors import MissingInputError, UserError
 from explorer.graph import Graph
+from explorer.summaries.items import Items
 from explorer.summaries.supernodes import Value
 
 NEEDS_TABLE = "Add a node table: a file with a column of node ids and a column for each attribute."
@@ -87,3 +88,9 @@ def picking_note(graph: Graph, titles: Sequence[str]) -> str:
 def recorded(columns: Sequence[Coded]) -> dict[str, str]:
     """The option that asks for these attributes."""
     return {"attributes": ",".join(column.title for column in columns)} if columns else {}
+
+
+def group_values(columns: Sequence[Coded], groups: Items) -> dict[str, list[Value]]:
+    """By attribute, the value that each group's members share."""
+    first = groups.members[groups.starts[:-1]]
+    return {c.title: [c.values[code] for code in c.codes[first].tolist()] for c in columns}

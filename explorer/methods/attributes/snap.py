@@ -11,7 +11,7 @@ from explorer.algorithms.hashing import random_tags
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.attributes import SnapOptions
-from explorer.methods.node_attributes import Coded, chosen, kinds_of, recorded
+from explorer.methods.node_attributes import Coded, chosen, group_values, kinds_of, recorded
 from explorer.options import option
 from explorer.progress import Progress, stage
 from explorer.summaries.attribute_groups import Arcs, AttributeGroupSummary, Relations
@@ -101,8 +101,7 @@ def kind_summary(
         graph, group, "uniform", rank_by=lambda groups: groups.sizes, progress=progress
     ).related(arcs, kind)
     first = summary.items.members[summary.items.starts[:-1]]
-    values = {c.title: [c.values[code] for code in c.codes[first].tolist()] for c in columns}
-    summary = replace(summary, values=values)
+    summary = replace(summary, values=group_values(columns, summary.items))
     summary = replace(summary, titles=_titles(summary, kind[first]))
     return replace(summary, exhibits=(_strongest(summary),))
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from explorer.methods.episodes.log import Log
+from explorer.time_phrases import DAY, HOUR
 
-HOUR, DAY = 3600.0, 86400.0
 STEP = 4
 """Each scale is this many times the last."""
 

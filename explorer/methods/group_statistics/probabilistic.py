@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.graph import Graph
 from explorer.methods.group_statistics import ProbabilisticOptions
-from explorer.methods.node_attributes import chosen, kinds_of, recorded
+from explorer.methods.node_attributes import chosen, group_values, kinds_of, recorded
 from explorer.progress import Progress, stage
 from explorer.summaries.contract import Exhibit
 from explorer.summaries.expected import ExpectedSummary, edge_chances
@@ -25,11 +25,10 @@ def summarize(graph: Graph, options: ProbabilisticOptions, progress: Progress) -
         rank_by=lambda groups: groups.sizes,
         progress=stage(progress, 0.2, 0.6),
     )
-    first = summary.items.members[summary.items.starts[:-1]]
-    values = {c.title: [c.values[code] for code in c.codes[first].tolist()] for c in columns}
+    values = group_values(columns, summary.items)
     summary = replace(summary, values=values, notes=notes + remarks, options=recorded(columns))
     progress(0.6, "Working out the expected links")
-    titles = tuple(map(summary.kind_title, range(len(first))))
+    titles = tuple(map(summary.kind_title, range(len(summary.items))))
     return replace(summary.scored(), titles=titles, exhibits=(_main_links(summary, titles),))
 
 

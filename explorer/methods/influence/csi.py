@@ -133,22 +133,8 @@ def _communities(
 ) -> CommunitySummary:
     ranked = np.argsort(-caused.sum(axis=1), kind="stable")
     items = Items.from_parts((Kind.COMMUNITY, [actors[group == own]]) for own in ranked)
-    influence, arc_counts, caused = (
-        table[np.ix_(ranked, ranked)] for table in (influence, arc_counts, caused)
-    )
-    return CommunitySummary(
-        graph=graph,
-        items=items,
-        columns={
-            "nodes": items.sizes,
-            "within": influence.diagonal().round(4),
-            "caused": caused.sum(axis=1),
-        },
-        metrics={},
-        influence=influence,
-        arc_counts=arc_counts,
-        caused=caused,
-    )
+    tables = (table[np.ix_(ranked, ranked)] for table in (influence, arc_counts, caused))
+    return CommunitySummary.of(graph, items, *tables)
 
 
 def _pairs_exhibit(summary: CommunitySummary) -> Exhibit:

@@ -5,15 +5,14 @@ from __future__ import annotations
 import math
 
 import numpy as np
-import pyarrow.compute as pc
 
 from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.graph.lookup import node_named
 from explorer.methods.patterns import EgoOptions
 from explorer.methods.patterns.labels import NONE, Labels, node_labels, saved_types
 from explorer.methods.patterns.paths import Walker
 from explorer.options import option
-from explorer.phrases import listed, quoted
 from explorer.progress import Progress, stage
 from explorer.summaries.arcs.paths import PathSummary
 from explorer.summaries.contract import Exhibit
@@ -28,7 +27,9 @@ VIEWS = {
 
 
 def ego(graph: Graph, options: EgoOptions, progress: Progress) -> PathSummary:
-    node = _node(graph, options.node)
+    if options.node is None:
+        raise UserError(f"Say which node to describe: give its id or name as {option('node')}.")
+    node = node_named(graph, options.node)
     is_typed = len(graph.links.type_names) > 1
     labels = node_labels(graph, options.label_by or (NONE if is_typed else None))
     walker = Walker(graph, labels.of_node)
@@ -93,24 +94,6 @@ def ego(graph: Graph, options: EgoOptions, progress: Progress) -> PathSummary:
         steps=[[words[s][0] for s in types[chosen].steps] for chosen in kept],
         backwards=[[bool(walker.moves[s] % 2) for s in types[chosen].steps] for chosen in kept],
     )
-
-
-def _node(graph: Graph, text: str | None) -> int:
-    """The node with this id, or else with this name: as it is written, then regardless of case."""
-    if text is None:
-        raise UserError(f"Say which node to describe: give its id or name as {option('node')}.")
-    names = graph.ids if graph.labels is None else graph.labels
-    loosely = pc.utf8_lower(names), pc.utf8_lower(text.strip())
-    for column, wanted in ((graph.ids, text), (names, text), loosely):
-        found = pc.indices_nonzero(pc.equal(column, wanted)).to_pylist()
-        if len(found) == 1:
-            return int(found[0])
-        if found:
-            raise UserError(
-                f"{len(found):,} nodes are called {quoted(text)}. Give the id of one as "
-                f"{option('node')}: {listed(graph.ids_of(found))}."
-            )
-    raise UserError(f"{graph.name} has no node with the id or name {quoted(text)}.")
 
 
 def _step_words(graph: Graph, walker: Walker, labels: Labels, step: int) -> tuple[str, str]:

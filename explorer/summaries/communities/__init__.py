@@ -1,14 +1,15 @@
 """Communities, and the probability with which each influences each."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from explorer.graph import Graph
 from explorer.phrases import percent
 from explorer.summaries.base import Summary
 from explorer.summaries.contract import Array, Column, Headline
-from explorer.summaries.items import Kind
+from explorer.summaries.items import Items, Kind
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -37,6 +38,27 @@ class CommunitySummary(Summary):
     """[p, q]: how many such links there are."""
     caused: np.ndarray
     """[p, q]: the expected number of actions that crossed them."""
+
+    @classmethod
+    def of(
+        cls,
+        graph: Graph,
+        items: Items,
+        influence: np.ndarray,
+        arc_counts: np.ndarray,
+        caused: np.ndarray,
+    ) -> Self:
+        """Without its metrics."""
+        within = influence.diagonal().round(4)
+        return cls(
+            graph=graph,
+            items=items,
+            columns={"nodes": items.sizes, "within": within, "caused": caused.sum(axis=1)},
+            metrics={},
+            influence=influence,
+            arc_counts=arc_counts,
+            caused=caused,
+        )
 
     @property
     def link_density(self) -> np.ndarray:

@@ -209,20 +209,8 @@ def _communities(graph: Graph, saved: Json) -> Summary:
         source, target = (int(rank.lstrip("#")) - 1 for rank in pair.split(" → "))
         caused[source, target] = count
     note = f"The file gives the actions caused only for its {len(listed)} busiest pairs of groups."
-    return CommunitySummary(
-        graph=graph,
-        items=items,
-        columns={
-            "nodes": items.sizes,
-            "within": influence.diagonal().round(4),
-            "caused": caused.sum(axis=1),
-        },
-        metrics={},
-        notes=(note,) * int(len(listed) < np.count_nonzero(arc_counts)),
-        influence=influence,
-        arc_counts=arc_counts,
-        caused=caused,
-    )
+    summary = CommunitySummary.of(graph, items, influence, arc_counts, caused)
+    return replace(summary, notes=(note,) * int(len(listed) < np.count_nonzero(arc_counts)))
 
 
 READERS: dict[str, Callable[[Graph, Json], Summary]] = {

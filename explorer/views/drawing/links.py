@@ -52,11 +52,16 @@ def width_key(chances: np.ndarray) -> str:
 
 
 def participation_links(pairs: np.ndarray, shares: np.ndarray) -> dict[int, Link]:
-    """The links to draw between groups, by their row: solid where over half take part."""
+    """The links to draw between groups, by their row."""
     rows = strongest_arrows(pairs, shares, 3).tolist()
     links = {}
     for row, (p, q), share in zip(rows, pairs[rows].tolist(), shares[rows].tolist(), strict=True):
-        style, width = "strong" if share > 0.5 else "weak", round(0.8 + 3.2 * share, 1)
         label, tooltip = percent(share) * (len(rows) <= LABELLED_LINKS), f"#{p + 1} and #{q + 1}"
-        links[row] = Link(item_id(p), item_id(q), style, width, tooltip, label=label)
+        links[row] = participation_link(p, q, share, tooltip, label)
     return links
+
+
+def participation_link(p: int, q: int, share: float, tooltip: str, label: str) -> Link:
+    """Solid where over half take part."""
+    style, width = "strong" if share > 0.5 else "weak", round(0.8 + 3.2 * share, 1)
+    return Link(item_id(p), item_id(q), style, width, tooltip, label=label)

@@ -83,6 +83,9 @@ class Glyph(_Drawn):
     opened: bool = False
     pinned: bool = False
 
+    def at(self, spot: complex) -> Self:
+        return self.but(x=round(float(spot.real), 2), y=round(float(spot.imag), 2))
+
 
 @dataclass(frozen=True)
 class Link(_Drawn):

@@ -10,9 +10,8 @@ from explorer.summaries.attribute_groups import AttributeGroupSummary
 from explorer.views import naming
 from explorer.views.drawing.glyphs import Framing, item_glyph, shown_of
 from explorer.views.drawing.layout import arrange, place_labels, radii_by_area
-from explorer.views.drawing.links import strongest_pairs
+from explorer.views.drawing.links import participation_link, strongest_pairs
 from explorer.views.drawing.scene import Glyph, Link, Scene
-from explorer.views.selection import item_id
 from explorer.views.shapes import supernodes
 from explorer.views.shapes.supernodes.picture import kind_colours, rolled_up, with_partners
 
@@ -116,6 +115,5 @@ def _links(summary: AttributeGroupSummary, shown: np.ndarray) -> list[Link]:
             label *= bool(share > 0.5 and summary.metrics["delta"] and place < _MOST_LINKS)
         elif summary.edge_types:
             label = f"{shorten(summary.edge_types[found.rows[rows[0], 2]], 14)} {label}"
-        style, width = "strong" if share > 0.5 else "weak", round(0.8 + 3.2 * share, 1)
-        links.append(Link(item_id(p), item_id(q), style, width, "\n".join(lines), label=label))
+        links.append(participation_link(p, q, share, "\n".join(lines), label))
     return links

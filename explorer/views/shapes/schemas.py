@@ -42,7 +42,7 @@ class View(OverlapView):
             row, column = divmod(at, across)
             label = f"#{item + 1} matches {percent(summary.columns['support'][item])}"
             spot = RADIUS * complex(2.06 * column, 2.3 * row)
-            glyphs.append(_at(replace(item_glyph(summary, item, RADIUS), label=label), spot))
+            glyphs.append(item_glyph(summary, item, RADIUS).but(label=label).at(spot))
         caption = (
             f"Showing {shown_of(len(shown), len(summary.items), summary.NOUN)} "
             f"({self.coverage(shown)}). Open one to see the nodes that match."
@@ -79,7 +79,7 @@ class View(OverlapView):
             glyph = Glyph(*own, item=item, colour=self.colours.get(summary.node_labels[item][at]))
             if spots[at].imag < -0.1:  # below it, the label would hide an arrow's head
                 glyph = replace(glyph, label_side="right")
-            nodes.append(_at(glyph, centre + circle.radius * spots[at]))
+            nodes.append(glyph.at(centre + circle.radius * spots[at]))
         ways, types = _ways(spots, rows), (*self.graph.links.type_names, "")
         is_directed = self.graph.direction != "undirected"
         for at, ((a, b, type_, count), way) in enumerate(zip(rows, ways, strict=True)):
@@ -89,7 +89,7 @@ class View(OverlapView):
                 label = "" if turn else shorten(types[type_])
                 radius = circle.radius * (0.055 if label else 0.02)
                 dot = Glyph(ids[-1], "link_type", radius, label, tooltip, item=item)
-                dots.append(_at(dot, centre + circle.radius * spot))
+                dots.append(dot.at(centre + circle.radius * spot))
             links += [Link(*ends, "step", 1.4, tooltip) for ends in pairwise(ids)]
             links.append(Link(ids[-1], nodes[b].id, "step", 1.4, tooltip, is_directed))
         return [replace(circle, opened=True), *dots, *nodes], links
@@ -125,10 +125,6 @@ class View(OverlapView):
             more = f" and {len(nodes) - NAMED:,} more" * (len(nodes) > NAMED)
             rows.append((name, ", ".join(self.graph.names_of(best)) + more))
         return render("table", header=("In the pattern", "Matched by"), rows=rows)
-
-
-def _at(glyph: Glyph, spot: complex) -> Glyph:
-    return replace(glyph, x=round(float(spot.real), 2), y=round(float(spot.imag), 2))
 
 
 def _ways(spots: np.ndarray, links: list[list[int]]) -> list[list[complex]]:

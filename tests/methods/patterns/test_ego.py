@@ -77,7 +77,7 @@ def test_labels_tell_untyped_links_apart():
 def test_it_asks_for_a_node_that_exists():
     with pytest.raises(explorer.UserError, match="the option 'node'"):
         explorer.summarize(AUTHORS, "ego")
-    with pytest.raises(explorer.UserError, match="no node with the id or name 'z'"):
+    with pytest.raises(explorer.UserError, match="no node called 'z'"):
         explorer.summarize(AUTHORS, "ego", node="z")
 
 
@@ -92,6 +92,10 @@ def test_a_node_is_found_by_its_id_or_else_by_its_name():
     graph = replace(graph, labels=pa.array(["b", "Ann", "ANN", "Émile", "Bo", "Bo"]))
     for text, node in {"b": "b", "Ann": "b", "ANN": "c", " éMILE ": "d"}.items():
         assert explorer.summarize(graph, "ego", node=text).options["node"] == node
-    for text, message in {"Bo": "'e', 'f'", "ann": "2 nodes are called", "Cy": "no node"}.items():
+    for text, message in {
+        "Bo": "'e', 'f'",
+        "ann": "Several nodes are called",
+        "Cy": "no node",
+    }.items():
         with pytest.raises(explorer.UserError, match=message):
             explorer.summarize(graph, "ego", node=text)

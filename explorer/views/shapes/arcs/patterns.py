@@ -31,12 +31,9 @@ class View(ArcView):
         shown = framing.choose(np.arange(len(summary.items))).tolist()
         spots = _grid(len(shown)) * 2.2 * RADIUS
         glyphs = [
-            replace(
-                item_glyph(summary, item, RADIUS),
-                x=float(spot.real),
-                y=float(spot.imag),
-                label=f"#{item + 1}, {self.how_often(item)}",
-            )
+            item_glyph(summary, item, RADIUS)
+            .but(label=f"#{item + 1}, {self.how_often(item)}")
+            .at(spot)
             for item, spot in zip(shown, spots, strict=True)
         ]
         caption = (
@@ -114,7 +111,7 @@ def diagram(summary: PatternSummary, circle: Glyph, colours: dict[str, str]) -> 
             node=int(examples[at]),
             colour=colours.get(label),
         )
-        glyphs.append(_placed(glyph, spots[at]))
+        glyphs.append(glyph.at(spots[at]))
 
     links, parallel, drawn = [], Counter(map(frozenset, pairs)), Counter[frozenset[int]]()
     for at, (a, b, type_) in enumerate(summary.pattern_links[item]):
@@ -125,7 +122,7 @@ def diagram(summary: PatternSummary, circle: Glyph, colours: dict[str, str]) -> 
             drawn[pair] += 1
             start, end = spots[min(a, b)], spots[max(a, b)]
             dot = Glyph(f"{circle.id}-link-{at}", "link_type", 4, shorten(name), name, item=item)
-            glyphs.append(_placed(dot, start + (end - start) * (0.5 + aside)))
+            glyphs.append(dot.at(start + (end - start) * (0.5 + aside)))
             links.append(Link(source, dot.id, "step", 1.4))
             source = dot.id
         links.append(Link(source, glyphs[b].id, "step", 1.4, arrow=summary.has_direction))
@@ -147,7 +144,7 @@ def instances(summary: PatternSummary, circle: Glyph, colours: dict[str, str]) -
     labels = _spelt_out(summary, item)[:size] * len(shown)
     nodes = node_glyphs(summary.graph, shown.ravel(), cell * min(0.05, 0.15 / size**0.5))
     glyphs = [
-        _placed(replace(g, id=f"{circle.id}-{g.id}", item=item, colour=colours[label]), spot)
+        g.but(id=f"{circle.id}-{g.id}", item=item, colour=colours[label]).at(spot)
         for g, label, spot in zip(nodes, labels, spots.ravel(), strict=True)
     ]
     links = [
@@ -164,10 +161,6 @@ def _spelt_out(summary: PatternSummary, item: int) -> list[str]:
     return [
         x for label, inner in own for x in ([label] if inner < 0 else _spelt_out(summary, inner))
     ]
-
-
-def _placed(glyph: Glyph, spot: complex) -> Glyph:
-    return replace(glyph, x=round(float(spot.real), 2), y=round(float(spot.imag), 2))
 
 
 def _grid(count: int) -> np.ndarray:
