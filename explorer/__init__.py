@@ -27,7 +27,8 @@ def load(source: Any, /, **options: Any) -> Graph:
 
     Args:
         source: A path, a sample's name such as "sample:karate", a networkx graph, a sparse matrix,
-            a pandas or polars data frame, an Arrow table or an m × 2 array.
+            a pandas or polars data frame, an Arrow table or an m × 2 array. Or a log of any size:
+            a folder or pattern of CSV or Parquet files, or a Dask data frame (docs/large.md).
         options: The reading, narrowing and limit flags of the command line, as keywords. `nodes`
             and `actions` take a data frame as well as a path.
 

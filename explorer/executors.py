@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from explorer.errors import UserError
 from explorer.options import option
@@ -18,6 +19,13 @@ def cluster_executor(address: str) -> Iterator[Executor]:
 
     The scheduler itself runs a task again whose worker died. Its workers need this package.
     """
+    with cluster_client(address) as client:
+        # A pure task is named by a hash of its arguments, and would get an earlier run's result.
+        yield client.get_executor(pure=False)
+
+
+@contextmanager
+def cluster_client(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
@@ -35,8 +43,7 @@ def cluster_executor(address: str) -> Iterator[Executor]:
             "prints, such as tcp://127.0.0.1:8786."
         ) from None
     try:
-        # A pure task is named by a hash of its arguments, and would get an earlier run's result.
-        yield client.get_executor(pure=False)
+        yield client
     finally:
         client.close()
 

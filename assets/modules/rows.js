@@ -12,10 +12,14 @@ let latest = 0;
 export async function turnRows(wanted) {
   const [holder, mine] = [rowTable(), ++latest];
   const query = new URLSearchParams(Object.entries(wanted).filter(([, value]) => value !== null));
+  const fetcher = byId("rows-fetch");
+  const label = fetcher?.textContent;
+  if (fetcher) Object.assign(fetcher, { disabled: true, textContent: fetcher.dataset.waiting });
   const answer = await apiJson(`${address(holder)}?${query}`).catch(showMessage);
+  if (fetcher) Object.assign(fetcher, { disabled: false, textContent: label });
   if (!answer?.html || mine !== latest) return;
   const focused = holder.contains(document.activeElement) && document.activeElement.id;
-  const left = holder.querySelector(".scroll-x").scrollLeft;
+  const left = holder.querySelector(".scroll-x")?.scrollLeft ?? 0;
   holder.innerHTML = answer.html;
   holder.querySelector(".scroll-x").scrollLeft = left;
   if (focused) byId(focused)?.focus({ preventScroll: true });

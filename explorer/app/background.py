@@ -19,6 +19,7 @@ from explorer.app.server.settings import ServerOptions
 from explorer.errors import UserError
 from explorer.options import flags, option
 from explorer.readers.load import read
+from explorer.readers.streaming.listing import names_many
 from explorer.store.graph_files import write_tables
 
 FRAME_WIDTH = 1100
@@ -33,7 +34,9 @@ def serve_in_background(source: Any, options: Mapping[str, Any]) -> str:
     if parsed.settled().inline and "ipykernel" not in sys.modules:
         raise UserError(f"{option('inline').capitalize()} works only in a Jupyter notebook.")
     arguments = [sys.executable, "-m", "explorer", "serve", *flags(given)]
-    if source is not None:
+    if names_many(source):
+        arguments.append(str(Path(source).absolute()))
+    elif source is not None:
         folder = tempfile.TemporaryDirectory()
         atexit.register(folder.cleanup)
         path, reading = write_tables(read(source, {}).graph, Path(folder.name))

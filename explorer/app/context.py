@@ -17,6 +17,7 @@ from flask import current_app, g, request
 from explorer.app.server.access import Credentials
 from explorer.app.turns import SlowTurns
 from explorer.graph import Graph
+from explorer.graph.rows import Fetch, Rows
 from explorer.jobs.queue import JobQueue, Request
 from explorer.jobs.tasks import ExtraTask, SummaryTask, Task
 from explorer.readers.options import MEGABYTE
@@ -47,6 +48,15 @@ class Launch:
 
     path: Path
     options: dict[str, Any]
+    fetch: Fetch | None = None
+    """For a log that was counted, if its owner is the only visitor. `path` then has its counts."""
+    file_key: str | None = None
+
+    def made(self, recipe: Recipe) -> bool:
+        """Only what was made of these very counts, here, may read the log's files."""
+        source = recipe.source
+        is_foreign = recipe.origin or recipe.variant or source.shared or source.before
+        return source.file == self.file_key and not is_foreign
 
 
 @dataclass
@@ -60,6 +70,7 @@ class ServerContext:
     launch: Launch | None = None
     editing: threading.Lock = field(default_factory=threading.Lock)
     _cache: LRUCache = field(default_factory=lambda: LRUCache(CACHED_WEIGHT, _weight))
+    _fetched: LRUCache = field(default_factory=lambda: LRUCache(20))
     _loading: dict[Path, threading.Lock] = field(default_factory=dict)
     _guard: threading.Lock = field(default_factory=threading.Lock)
     groups: WeakKeyDictionary[SummaryView, Groups] = field(default_factory=WeakKeyDictionary)
@@ -76,6 +87,13 @@ class ServerContext:
             for path in paths:
                 self._cache.pop(path, None)
         gc.collect()  # a deleted file keeps its room on the disk for as long as it is mapped
+
+    def fetched(self, key: tuple[Path, str], fetch: Callable[[], Rows]) -> Rows:
+        with self._guard:
+            rows = self._fetched.get(key)
+        rows = fetch() if rows is None else rows
+        with self._guard:
+            return self._fetched.setdefault(key, rows)
 
     def loaded(self, path: Path, load: Callable[[], Value]) -> Value:
         """Several panels ask for a new summary at once; one of them reads it."""
@@ -129,7 +147,13 @@ def replace_job(task: Task | None, **more: Any) -> dict[str, Any] | None:
 
 
 def graph(key: str) -> Graph:
-    return server().loaded(store().path("graphs", key), lambda: prepared_graph(store(), key))
+    def load() -> Graph:
+        graph, launch = prepared_graph(store(), key), server().launch
+        if graph.rows and launch and launch.fetch and launch.made(store().graph_entry(key).recipe):
+            vars(graph.rows)["fetch"] = launch.fetch  # a copy would lose what was prepared
+        return graph
+
+    return server().loaded(store().path("graphs", key), load)
 
 
 def summary_view(key: str) -> SummaryView:

@@ -234,4 +234,7 @@ def _commands(key: str) -> str:
     reading = source.options | {role: k and store.file(k).name for role, k in tables.items()}
     if source.sample in samples():
         return instructions(*as_sample(source.sample, reading), steps)
+    report = context.graph_entry_of(key).report
+    if report.log_options is not None:
+        return instructions(report.name, {**reading, **report.log_options}, steps)
     return instructions(store.file(source.file).name, reading, steps)

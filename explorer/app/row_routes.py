@@ -6,25 +6,40 @@ from flask import Blueprint, Response, abort, request, send_file
 
 from explorer.app import context
 from explorer.app.routes import download_stem
+from explorer.graph import Rows
 from explorer.views.exports.tables import entries_csv
 from explorer.views.html import render
 from explorer.views.reports.rows import RowEvidence, row_evidence
 from explorer.views.selection import index_in
 
 row_routes = Blueprint("row_routes", __name__, url_prefix="/api/summaries/<key>/selections")
+PAGED_ROWS = 10_000
 
 
 def _evidence(key: str, selection: str) -> RowEvidence:
     return row_evidence(context.summary_view(key).summary, selection) or abort(404)
 
 
+def _first_rows(key: str, found: RowEvidence) -> Rows:
+    """From a log's files. They are kept, so that turning a page reads no file."""
+
+    def fetch() -> Rows:
+        with context.slow_turn():
+            return found.rows.whole(found.entries, PAGED_ROWS)[0]
+
+    return context.server().fetched(
+        (context.store().path("summaries", key), found.selection), fetch
+    )
+
+
 @row_routes.get("/<selection>/rows")
 def page(key: str, selection: str) -> dict[str, str]:
     found, query = _evidence(key, selection), request.args
     start, sort = query.get("start", 0, int), query.get("sort", type=int)
-    if start < 0 or sort not in (None, *range(found.rows.table.num_columns)):
+    fetched = _first_rows(key, found) if found.rows.file_columns else None
+    if start < 0 or sort not in (None, *range(len((fetched or found.rows).headings))):
         abort(404)
-    shown = found.page(start, sort, query.get("descending") == "true")
+    shown = found.page(start, sort, query.get("descending") == "true", fetched)
     return {"html": render("row_page", page=shown)}
 
 

@@ -7,6 +7,8 @@ import logging
 import os
 import signal
 import socket
+import sys
+import tempfile
 import threading
 import time
 import webbrowser
@@ -27,12 +29,13 @@ from explorer.garbage import end_loading
 from explorer.jobs.queue import JobQueue
 from explorer.jobs.worker import JobLimits, compile_ahead
 from explorer.readers.options import MEGABYTE, split_options
+from explorer.readers.streaming.options import split_streaming
 from explorer.store.disk import Quota, clear_scratch
 
 if TYPE_CHECKING:
     from flask import Flask
 
-    from explorer.app.context import ServerContext
+    from explorer.app.context import Launch, ServerContext
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 CALLER = "GRAPH_EXPLORER_CALLER"
@@ -47,9 +50,8 @@ FIRST_PICTURE_SECONDS = 2.0
 def serve(options: ServerOptions, graph: str | None, reading: Mapping[str, Any]) -> None:
     """Serve until Ctrl-C. `reading` holds the options for `graph`, and the limits."""
     options = options.settled()
-    limits = split_options({**(CLASSROOM_LIMITS if options.classroom else {}), **reading})[
-        2
-    ].model_dump()
+    given = split_streaming(reading)[1]
+    limits = split_options((CLASSROOM_LIMITS if options.classroom else {}) | given)[2].model_dump()
     _start_log(options.classroom)
     if options.classroom:
         # Before numpy loads. On busy cores, its threads spin while they wait for one another.
@@ -64,18 +66,17 @@ def serve(options: ServerOptions, graph: str | None, reading: Mapping[str, Any])
         queue = JobQueue(options.workers, limits, JobLimits(seconds, memory), options.classroom)
         stack.callback(queue.close)
 
-        from explorer.app.context import Launch, ServerContext
+        from explorer.app.context import ServerContext
         from explorer.app.page import create_app
         from explorer.app.server.access import Credentials
-        from explorer.readers.load import read
         from explorer.store import migrations
 
+        launch = None
         if graph is not None:  # a mistake belongs on the terminal, before anything is served
-            read(graph, {**reading, **limits})
+            launch = _launch(graph, {**reading, **limits}, options.classroom, stack)
         with _storing_in(folder):
             migrations.prepare(folder, options.classroom, limits)
         owner = None if options.classroom else migrations.OWNER
-        launch = None if graph is None else Launch(Path(graph), dict(reading))
         port, names = listener.getsockname()[1], host_names(options)
         origin = options.public_url and options.public_url.removesuffix(options.prefix)
         credentials = Credentials.of(folder, port, frozenset(names), origin, owner)
@@ -101,6 +102,21 @@ def serve(options: ServerOptions, graph: str | None, reading: Mapping[str, Any])
             opening = (address + credentials.ticket(),)
             threading.Thread(target=webbrowser.open, args=opening, daemon=True).start()
         server.run()
+
+
+def _launch(graph: str, reading: dict[str, Any], classroom: bool, stack: ExitStack) -> Launch:
+    """A log is read here, once. Visitors and jobs get only a file of what was kept of it."""
+    from explorer.app.context import Launch
+    from explorer.readers.load import is_log, read, save_log
+    from explorer.store.user_store import key_of_file, safe_name
+
+    if not is_log(graph, split_streaming(reading)[0]):
+        read(graph, reading)
+        return Launch(Path(graph), reading)
+    print(f"Reading {graph} …", file=sys.stderr, flush=True)
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), safe_name(Path(graph).name))
+    reading, fetch = save_log(graph, reading, path)
+    return Launch(path, reading, None if classroom else fetch, key_of_file(path))
 
 
 def host_names(options: ServerOptions) -> list[str]:

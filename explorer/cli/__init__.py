@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import io
 import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -23,6 +24,7 @@ from explorer.options import flags as as_flags
 from explorer.phrases import printable
 from explorer.progress import stage
 from explorer.readers.options import Limits, Narrowing, ReadOptions, split_options
+from explorer.readers.streaming.options import Streaming, split_streaming
 from explorer.samples import resolve_sample
 
 
@@ -32,6 +34,22 @@ class _ServeByDefault(click.Group):
             args = ["serve", *args]
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            extra = re.match(r"Got unexpected extra arguments? \((.*?)[ )]", error.message)
+            if extra and file_named(extra[1]):
+                raise UserError(
+                    f"GRAPH is one name, and {extra[1]} is another. To read several files as one "
+                    "log, give their folder, or a pattern in quotes, such as 'logs/*.csv'."
+                ) from None
+            raise
+
+
+def _streaming_flags() -> list[click.Option]:
+    return [flag_of(field) for field in Streaming.described()]
+
 
 @click.group(cls=_ServeByDefault, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="graph-summary-explorer")
@@ -39,11 +57,11 @@ def commands() -> None:
     """See what is in a large graph.
 
     Without a command, `graph-explorer [GRAPH] [--port N] [--no-browser]` serves the app.
-    GRAPH is a file, or a sample such as sample:les-miserables.
+    GRAPH is a file, a folder, a pattern in quotes, or a sample such as sample:les-miserables.
     """
 
 
-@with_flags([flag_of(field) for field in ServerOptions.described()])
+@with_flags([*map(flag_of, ServerOptions.described()), *_streaming_flags()])
 @commands.command()
 @click.argument("graph", required=False)
 def serve(graph: str | None, **flags: Any) -> None:
@@ -54,7 +72,7 @@ def serve(graph: str | None, **flags: Any) -> None:
     serve(options, *resolve_sample(graph, given(flags)))
 
 
-@with_flags(method_flags())
+@with_flags(method_flags() + _streaming_flags())
 @commands.command()
 @click.argument("graph")
 @click.option("--method", default="vog", metavar="NAME", help="See `graph-explorer methods`.")
@@ -63,7 +81,7 @@ def serve(graph: str | None, **flags: Any) -> None:
 @with_output
 def summarize(graph: str, method: str, chance: bool, reruns: int, **flags: Any) -> None:
     """Summarize GRAPH, and print the scores and the top of the ranked list."""
-    reading = take(flags, ReadOptions, Narrowing, Limits)
+    reading = take(flags, ReadOptions, Narrowing, Limits, Streaming)
     output = Output.of(flags, [graph, *map(reading.get, ("nodes", "actions", "before"))])
     options = given(flags)
     method_named(method).options.parse(options)
@@ -78,24 +96,26 @@ def summarize(graph: str, method: str, chance: bool, reruns: int, **flags: Any) 
         )
     for skipped in report.skipped:
         click.echo(printable(skipped.sentence()), err=True)
+    for note in report.notes if report.log_options is not None else ():
+        click.echo(printable(note), err=True)
     cases = {"like": file.name if (file := file_named(output.like)) else output.like}
     step = Step(method, summary.options | {"seed": summary.seed} | controls(summary) | cases, {})
     output.give(summary, command=instructions(graph, reading, [step]))
 
 
-@with_flags([])
+@with_flags(_streaming_flags())
 @commands.command("open")
 @click.argument("saved", type=Path, metavar="SUMMARY")
 @click.argument("graph", required=False)
 @with_output
 def open_saved(saved: Path, graph: str | None, **flags: Any) -> None:
     """Open a SUMMARY that was saved as JSON, on its GRAPH. An exact one needs no GRAPH."""
-    reading = take(flags, ReadOptions, Narrowing, Limits)
+    reading = take(flags, ReadOptions, Narrowing, Limits, Streaming)
     output = Output.of(flags, [saved, graph, *map(reading.get, ("nodes", "actions", "before"))])
     from explorer.readers.load import read
     from explorer.store.saved_summaries import SavedSummary
 
-    file = SavedSummary.read(saved, split_options(reading)[2])
+    file = SavedSummary.read(saved, split_options(split_streaming(reading)[1])[2])
     loaded = read(graph or file.graph_to_open("Name that graph's file after it."), reading).graph
     summary = file.summary(loaded)
     output.give(summary, notebook=file.notebook(summary))
@@ -121,7 +141,7 @@ def rebuild(saved: Path, out: Path, **flags: Any) -> None:
     click.echo(f"Wrote {out}")
 
 
-@with_flags([])
+@with_flags(_streaming_flags())
 @commands.command()
 @click.argument("graph")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -130,7 +150,8 @@ def info(graph: str, as_json: bool, **flags: Any) -> None:
     from explorer.readers.load import read
     from explorer.readers.overview import overview
 
-    loaded, report = read(graph, given(flags))
+    with progress_bar() as progress:
+        loaded, report = read(graph, given(flags), progress)
     facts = overview(loaded)
     if as_json:
         counts = {"nodes": loaded.node_count, "edges": loaded.edge_count}

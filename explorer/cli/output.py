@@ -67,6 +67,10 @@ def check_out(out: Path, inputs: list[Any]) -> None:
     exports.ending_of(out)
     if any(Path(path).resolve() == out.resolve() for path in filter(None, inputs)):
         raise UserError(f"{out} is the input. Choose another name for --out.")
+    for log in filter(None, inputs) if out.suffix in (".csv", ".parquet", ".xlsx") else ():
+        whole = Path(log).resolve()
+        if whole in out.resolve().parents or out.resolve().match(str(whole)):
+            raise UserError(f"{out} would become part of {log}. Choose another place for --out.")
 
 
 def file_named(text: str | None) -> Path | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,10 +14,20 @@ from explorer.options import option
 from explorer.phrases import EXAMPLES, quoted
 from explorer.progress import Progress, silent
 from explorer.readers.options import Limits, ReadOptions
-from explorer.readers.report import Skipped
+from explorer.readers.report import LogOptions, Skipped
 
 Result = TypeVar("Result")
 _MOST_QUESTIONS = 6
+
+
+class Stretch(NamedTuple):
+    """Lines that were read as part of one table, and come from one place in one file."""
+
+    after: int
+    """The table's line after which they begin."""
+    lines_before: int
+    """In their file."""
+    file: str = ""
 
 
 @dataclass
@@ -37,6 +48,20 @@ class ReadContext:
     sheet: str | None = None
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    stretches: list[Stretch] = field(default_factory=list)
+    log_options: LogOptions | None = None
+
+    def located(self, line: int | np.integer) -> tuple[str, int]:
+        """The file that a line comes from, if there are several, and its number there."""
+        if not self.stretches:
+            return "", int(line)
+        own = self.stretches[bisect_left(self.stretches, line, 1, key=lambda s: s.after) - 1]
+        return own.file, int(line) - own.after + own.lines_before
+
+    def place(self, line: int | np.integer) -> str:
+        """Such as "line 7", or "line 7 of may.csv"."""
+        file, number = self.located(line)
+        return f"{self.unit} {number}" + f" of {file}" * bool(file)
 
     def for_side_table(self, name: str) -> ReadContext:
         """The context of a node table or action log. The graph's layout says nothing of theirs."""
@@ -45,7 +70,7 @@ class ReadContext:
         return ReadContext(name, options, self.limits, notes=self.notes)
 
     def error(self, cause: str, line: int | np.integer | None = None) -> UserError:
-        where = "" if line is None else f", {self.unit} {line}"
+        where = "" if line is None else f", {self.place(line)}"
         return UserError(f"{self.name}{where}: {cause}")
 
     def ask(
@@ -80,9 +105,12 @@ class ReadContext:
 
     def skip(self, reason: str, lines: np.ndarray | Sequence[int]) -> None:
         if len(lines):
-            first = [int(line) for line in lines[:EXAMPLES]]
+            places = [self.located(line) for line in lines[:EXAMPLES]]
+            first = [line for file, line in places if file == places[0][0]]
             self.skipped.append(
-                Skipped(reason=reason, count=len(lines), lines=first, unit=self.unit)
+                Skipped(
+                    reason=reason, count=len(lines), lines=first, unit=self.unit, file=places[0][0]
+                )
             )
 
 

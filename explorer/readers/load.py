@@ -11,21 +11,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns.times import Times
+from explorer.errors import UserError
 from explorer.graph import ActionLog, Graph, Links, Rows, build_graph
 from explorer.graph.links import is_mirrored
-from explorer.graph.narrowing import narrow
+from explorer.graph.narrowing import after_choosing, chosen_rows, narrow
 from explorer.graph.periods import with_earlier
+from explorer.graph.rows import Fetch
 from explorer.options import option
 from explorer.phrases import counted, quoted
 from explorer.progress import Progress, silent
 from explorer.readers.context import ReadContext
 from explorer.readers.detect import read_file
-from explorer.readers.objects import has_text_ids, read_object
+from explorer.readers.objects import has_text_ids, is_dask_frame, read_object
 from explorer.readers.options import Limits, ReadOptions, split_options
 from explorer.readers.parsed import ParsedGraph, split_modes
 from explorer.readers.report import Report
 from explorer.readers.side_tables.action_log import join_action_log
 from explorer.readers.side_tables.node_table import join_node_table
+from explorer.readers.streaming.extract import Extract, saved_extract
+from explorer.readers.streaming.listing import names_many
+from explorer.readers.streaming.options import Streaming, split_streaming
 from explorer.samples import resolve_sample
 
 _FRAME_NAMES = {"nodes": "the node table", "actions": "the action log"}
@@ -37,8 +42,9 @@ class Reading(NamedTuple):
 
 
 def read(source: Any, options: Mapping[str, Any], progress: Progress = silent) -> Reading:
-    """`options` may hold the fields of `ReadOptions`, `Narrowing` and `Limits`."""
+    """`options` may hold the fields of `ReadOptions`, `Narrowing`, `Limits` and `Streaming`."""
     source, options = resolve_sample(source, options)
+    streaming, options = split_streaming(options)
     frames = {
         role: options[role]
         for role in _FRAME_NAMES
@@ -46,7 +52,19 @@ def read(source: Any, options: Mapping[str, Any], progress: Progress = silent) -
     }
     reading, narrowing, limits = split_options(options | {r: _FRAME_NAMES[r] for r in frames})
     context = ReadContext(_name_of(source), reading, limits, progress)
-    parsed = with_options(_parse(source, context), context)
+    in_stream = streaming.model_dump()
+    if is_log(source, streaming):
+        from explorer.readers.streaming.gather import gather
+
+        extract = gather(source, streaming, narrowing, context)
+        in_stream |= extract.about.options
+        narrowing = narrowing.model_copy(update=dict.fromkeys(extract.about.options))
+        parsed = _parse(extract, context)
+        del extract
+    else:
+        parsed = _parse(source, context)
+    parsed = with_options(parsed, context)
+    chosen = parsed.chosen
     node_table = action_log = None
     actions = source.actions if isinstance(source, Graph) else None
     if reading.nodes:
@@ -75,11 +93,11 @@ def read(source: Any, options: Mapping[str, Any], progress: Progress = silent) -
     report.node_table, report.action_log = node_table, action_log
     if reading.before:
         progress(0.8, "Reading the earlier file")
-        graph = _with_earlier_file(graph, report, reading, limits, frames.get("nodes"))
+        graph = _with_earlier_file(graph, report, reading, limits, frames.get("nodes"), in_stream)
     progress(0.9, "Narrowing the graph")
-    graph = narrow(graph, narrowing)
+    graph = narrow(after_choosing(graph, chosen) if chosen else graph, narrowing)
     if graph.narrowing:
-        by_rows = narrowing.rows_where or narrowing.since or narrowing.until
+        by_rows = chosen or chosen_rows(narrowing)
         size = f"{counted(graph.node_count, 'node')} and {counted(graph.edge_count, 'edge')}"
         size += f", from {counted(len(graph.rows), 'row')}" if by_rows and graph.rows else ""
         report.narrowing = [f"{' '.join(graph.narrowing)} That leaves {size}."]
@@ -87,15 +105,48 @@ def read(source: Any, options: Mapping[str, Any], progress: Progress = silent) -
     return Reading(graph, report)
 
 
+def is_log(source: Any, streaming: Streaming) -> bool:
+    """Whether it is read in a stream: a folder, a pattern, a Dask data frame, or one file if an
+    option asks for that."""
+    if is_dask_frame(source) or names_many(source):
+        return True
+    given = list(streaming.model_dump(exclude_none=True))
+    if given and not isinstance(source, str | os.PathLike):
+        raise UserError(f"{option(given[0]).capitalize()} is for files and Dask data frames.")
+    return bool(given)
+
+
+def save_log(
+    source: Any, options: Mapping[str, Any], path: Path
+) -> tuple[dict[str, Any], Fetch | None]:
+    """Write what is kept of a log as one file, which names none of the log's own by its path.
+    Gives the options that are left to read it with, and what fetches the rows if they were counted.
+    """
+    from explorer.readers.streaming.gather import gather
+
+    streaming, options = split_streaming(options)
+    reading, narrowing, limits = split_options(options)
+    extract = gather(source, streaming, narrowing, ReadContext(_name_of(source), reading, limits))
+    options = {name: value for name, value in options.items() if name not in extract.about.options}
+    read(extract, options)  # now, while a message can still name the file
+    extract.save(path)
+    return options, extract.fetch
+
+
 def _with_earlier_file(
-    graph: Graph, report: Report, reading: ReadOptions, limits: Limits, node_frame: Any
+    graph: Graph,
+    report: Report,
+    reading: ReadOptions,
+    limits: Limits,
+    node_frame: Any,
+    in_stream: Mapping[str, Any],
 ) -> Graph:
     """It is read with the same options, and the limits hold for each file."""
     options = reading.model_dump(
         exclude_defaults=True, exclude={"before", "actions", "action_columns"}
     )
     options |= {} if node_frame is None else {"nodes": node_frame}
-    earlier, own = read(reading.before, options | limits.model_dump())
+    earlier, own = read(reading.before, {**options, **limits.model_dump(), **in_stream})
     size = f"{counted(earlier.node_count, 'node')} and {counted(earlier.edge_count, 'edge')}"
     report.notes.append(f"Added the earlier file, which has {size}.")
     report.notes += [f"In the earlier file: {rows.sentence()}" for rows in own.skipped]
@@ -116,9 +167,13 @@ def _parse(source: Any, context: ReadContext) -> ParsedGraph:
                 "a graph with an action log can be made two-mode only as it is read."
             )
         return _reparsed(source, context)
+    if isinstance(source, Extract):
+        return source.parsed(context)
     if not isinstance(source, str | os.PathLike):
         return read_object(source, context)
-    parsed = read_file(Path(source), context)
+    extract = saved_extract(Path(source), context)
+    parsed = extract.parsed(context) if extract else read_file(Path(source), context)
+    del extract
     pa.default_memory_pool().release_unused()
     if not len(parsed.links):
         nodes = counted(len(parsed.ids), "node")
@@ -138,6 +193,8 @@ def _reparsed(graph: Graph, context: ReadContext) -> ParsedGraph:
         times = times._replace(in_seconds=rows.in_seconds)
     same = ("table", "row", "columns", "delimiter", "both_ways", "states")
     links = Links(rows.source, rows.target, rows.weight, rows.type, rows.type_names)
+    of_counts = ("count", "time_bin", "bin_reach", "file_columns", "fetch")
+    parsed = replace(parsed, of_counts={name: getattr(rows, name) for name in of_counts})
     return replace(parsed, links=links, times=times, **{name: getattr(rows, name) for name in same})
 
 
@@ -186,6 +243,7 @@ def _rows(parsed: ParsedGraph, context: ReadContext) -> Rows:
         mirrored=mirrored,
         in_seconds=times is not None and _counts_seconds(times, context),
         states=parsed.states,
+        **parsed.of_counts,
     )
 
 
@@ -202,8 +260,11 @@ def build(parsed: ParsedGraph, actions: ActionLog | None, context: ReadContext) 
             context.limit("max_name_length", longest, f"the name {name} has {longest:,} characters")
     links, rows = parsed.links, _rows(parsed, context)
     is_loop = links.source == links.target
-    loops = int(np.count_nonzero(is_loop))
-    added = 0 if rows.both_ways is None else int((rows.both_ways & ~is_loop).sum())
+    loops = rows.number_in(np.flatnonzero(is_loop))
+    added = 0
+    if rows.both_ways is not None:
+        added = rows.number_in(np.flatnonzero(rows.both_ways & ~is_loop))
+    given = len(links) if rows.count is None else int(rows.count.sum())
     del is_loop
     about = parsed.direction, labels, parsed.attributes, actions
     graph = build_graph(context.name, parsed.ids, rows, *about, in_place=parsed.owns_ends)
@@ -213,13 +274,13 @@ def build(parsed: ParsedGraph, actions: ActionLog | None, context: ReadContext) 
         format=parsed.format,
         columns=rows.columns,
         rows=len(graph.rows),
-        period=_period(graph.rows),
+        period=parsed.period or _period(graph.rows),
         unused_columns=parsed.unused,
         nodes=graph.node_count,
         edges=graph.edge_count,
         links=len(graph.links),
         direction=graph.direction,
-        repeats=len(links) + added - loops - len(graph.links),
+        repeats=given + added - loops - len(graph.links),
         loops=loops,
         isolated=int((graph.degrees == 0).sum()),
         weighted=links.weight is not None and not (rows.mirrored or rows.states),
@@ -227,6 +288,9 @@ def build(parsed: ParsedGraph, actions: ActionLog | None, context: ReadContext) 
         attributes=list(graph.attributes),
         skipped=context.skipped,
         notes=context.notes,
+        log_options=context.log_options,
+        is_counted=bool(rows.file_columns),
+        time_bin=rows.time_bin,
     )
     return Reading(graph, report)
 

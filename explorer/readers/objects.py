@@ -45,13 +45,20 @@ def is_frame(source: Any) -> bool:
     return any(hasattr(type(source), mark) for mark in marks) and hasattr(type(source), "columns")
 
 
+def is_dask_frame(source: Any) -> bool:
+    return is_frame(source) and hasattr(type(source), "to_delayed")
+
+
 def has_text_ids(source: Any, column: str | None) -> bool:
     """Whether an object holds its nodes as strings. `column` names a frame's sources."""
     if hasattr(source, "is_multigraph"):
         return any(isinstance(node, str) for node in source)
+    if is_dask_frame(source):
+        kinds = [dtype.kind for name, dtype in source.dtypes.items() if str(name).strip() == column]
+        return any(kind in "OUT" for kind in kinds)
     if is_frame(source):
         head = source.slice(0, 9) if hasattr(type(source), "slice") else source.iloc[:9]
-        names, columns = _columns(head)
+        names, columns = frame_columns(head)
         own = [cells for name, cells in zip(names, columns, strict=True) if name.strip() == column]
         values = (c.to_pylist() if isinstance(c, pa.ChunkedArray) else c for c in own)
         return any(isinstance(cell, str) for cells in values for cell in cells)
@@ -65,7 +72,7 @@ def side_grid(frame: Any, parsed: ParsedGraph, context: ReadContext) -> Grid:
     other column could hold the ids."""
     if not is_frame(frame):
         raise context.error(f"give a path or a data frame, not a {type(frame).__name__}.")
-    names, columns = _columns(frame)
+    names, columns = frame_columns(frame)
     cells = [_text(column) for column in columns]
     if hasattr(frame, "iloc"):
         distinct = (own.unique() for own in cells)
@@ -79,7 +86,7 @@ def side_grid(frame: Any, parsed: ParsedGraph, context: ReadContext) -> Grid:
     return grid_of_arrow(pa.table(cells, names), context)
 
 
-def _columns(frame: Any) -> tuple[list[str], list[Any]]:
+def frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
     if hasattr(type(frame), "iloc"):
         places = range(len(frame.columns))
         return [str(name) for name in frame.columns], [frame.iloc[:, place] for place in places]
@@ -87,7 +94,7 @@ def _columns(frame: Any) -> tuple[list[str], list[Any]]:
     return table.column_names, table.columns
 
 
-def _in_arrow(values: Any) -> pa.ChunkedArray:
+def in_arrow(values: Any) -> pa.ChunkedArray:
     """A copy of pandas' or numpy's values, since their owner may change them."""
     if isinstance(values, pa.ChunkedArray):
         return values
@@ -100,14 +107,14 @@ def _in_arrow(values: Any) -> pa.ChunkedArray:
 
 
 def _text(values: Any) -> pa.StringArray:
-    return column_text(_in_arrow(values))
+    return column_text(in_arrow(values))
 
 
 def _grid_of_frame(frame: Any, context: ReadContext) -> Grid:
-    names, columns = _columns(frame)
+    names, columns = frame_columns(frame)
     if not hasattr(type(frame), "iloc"):
         return grid_of_arrow(pa.table(columns, names), context)
-    columns = list(map(_in_arrow, columns))
+    columns = list(map(in_arrow, columns))
     smallest = 4 if frame.index.dtype.kind in "iu" else 2  # a few numbered rows are edges
     is_asked = context.options.format == "matrix"
     numeric = all(dtype.kind in "biuf" for dtype in frame.dtypes)
@@ -129,7 +136,7 @@ def _read_array(array: np.ndarray, context: ReadContext) -> ParsedGraph:
         raise context.error(
             f"an array of shape {array.shape} is neither m × 2 pairs nor a square matrix."
         )
-    return _read_columns([kept_column(_in_arrow(column)) for column in array.T], context)
+    return _read_columns([kept_column(in_arrow(column)) for column in array.T], context)
 
 
 def _read_pairs(rows: list[Any], context: ReadContext) -> ParsedGraph:

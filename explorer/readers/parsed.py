@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +45,12 @@ class ParsedGraph:
     states: bool = False
     owns_ends: bool = False
     """Nothing else holds the links' sources and targets, so a graph may be built in them."""
+    of_counts: dict[str, Any] = field(default_factory=dict)
+    """The further fields of `Rows` that a counted log has."""
+    period: list[str] = field(default_factory=list)
+    """Its first and last time, which its bins do not show."""
+    chosen: str = ""
+    """Which rows were kept as it was read, in words."""
 
     def with_nodes(self, ids: pa.StringArray) -> ParsedGraph:
         """The graph with these further nodes, of which nothing is known."""

@@ -1,8 +1,13 @@
 """What was read, and what was not."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from explorer.phrases import counted, listed
+
+LogOptions = dict[Annotated[str, Field(pattern="^(rows_where|since|until|time_bin)$")], str]
+"""They become flags of the command that a report offers."""
 
 
 class _Part(BaseModel):
@@ -17,10 +22,13 @@ class Skipped(_Part):
     lines: list[int]
     """The first few, counted from 1 as an editor or a spreadsheet does."""
     unit: str = "line"
+    file: str = ""
+    """That of those first few, in a log of several files."""
 
     def sentence(self) -> str:
         more = ", …" if self.count > len(self.lines) else ""
         where = f"{self.unit}{'s' * (self.count > 1)} {', '.join(map(str, self.lines))}{more}"
+        where = f"{self.file}, {where}" if self.file else where
         return f"Skipped {counted(self.count, 'row')}: {self.reason} ({where})."
 
 
@@ -81,7 +89,8 @@ class ActionLogReport(_Part):
 
 
 class Report(_Part):
-    """Counts are of the graph as it was read, before any narrowing."""
+    """Counts are of the graph as it was read, before any narrowing. A log that is counted
+    has only the rows that were chosen."""
 
     name: str
     format: str
@@ -109,6 +118,12 @@ class Report(_Part):
     node_table: NodeTableReport | None = None
     action_log: ActionLogReport | None = None
     narrowing: list[str] = []
+    log_options: LogOptions | None = None
+    """For a log that was read in a stream: the options that were applied on the way."""
+    is_counted: bool = False
+    """Whether its rows were left in its files."""
+    time_bin: float = 0
+    """The width of its time bins, in seconds or steps. 0 if the times are exact."""
 
     def lines(self) -> list[str]:
         """The report in plain sentences."""

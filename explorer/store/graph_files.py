@@ -14,8 +14,10 @@ from werkzeug.utils import secure_filename
 
 from explorer.graph import Graph
 from explorer.graph.rows import Rows
+from explorer.readers.streaming.extract import COUNT, TIME, WEIGHT, About, Counting, Extract
 
 ROLES = ("source", "target", "weight", "type", "time")
+_OF_TIMES = ("time_kind", "utc_offset", "in_seconds", "time_bin", "bin_reach")
 
 
 def role_columns(graph: Graph) -> dict[str, pa.Array]:
@@ -64,9 +66,46 @@ def _edge_table(graph: Graph) -> tuple[dict[str, pa.Array], dict[str, str]]:
     return table, headings
 
 
+def link_cells(graph: Graph) -> tuple[dict[str, pa.Array], dict[str, str]]:
+    """As `headed` gives them, for counted rows: only the ends and the type have cells, coded."""
+    rows = graph.rows
+    assert rows is not None
+    cells, headings = headed(graph, dict.fromkeys(r for r in ROLES if getattr(rows, r) is not None))
+    texts = {"source": graph.ids, "target": graph.ids, "type": pa.array(rows.type_names)}
+    cells = {
+        headings[role]: pa.DictionaryArray.from_arrays(getattr(rows, role).astype(np.int32), own)
+        for role, own in texts.items()
+        if role in headings
+    }
+    return cells, headings
+
+
+def _write_edges(graph: Graph, path: Path) -> dict[str, str]:
+    """Gives each role's heading."""
+    rows = graph.rows
+    if rows is None or not rows.file_columns or rows.both_ways is not None:
+        edges, headings = _edge_table(graph)
+        pq.write_table(pa.table(edges), path)
+        return headings
+    cells, headings = link_cells(graph)
+    counting = Counting(
+        source=headings["source"],
+        targets=[headings["target"]],
+        type=[headings["type"]] if "type" in headings else [],
+        columns=headings,
+        file_columns=list(headings.values()),
+        **{name: getattr(rows, name) for name in _OF_TIMES},
+    )
+    numbers = {TIME: rows.time, WEIGHT: rows.weight, COUNT: rows.count}
+    table = pa.table(cells | {name: own for name, own in numbers.items() if own is not None})
+    Extract(table, About(name=graph.name, counting=counting)).save(path)
+    return headings
+
+
 def write_tables(graph: Graph, folder: Path) -> tuple[Path, dict[str, Any]]:
     """The file of the edges, and the options to read it with. Those name the other files."""
-    (edges, headings), log = _edge_table(graph), graph.actions
+    stem, log = secure_filename(graph.name.partition(".")[0]) or "graph", graph.actions
+    headings = _write_edges(graph, path := folder / f"{stem}.parquet")
     labels = {} if graph.labels is None else {"label": graph.labels}
     tables = {"nodes": {"id": graph.ids, **labels, **graph.attributes}}
     if log is not None:
@@ -75,8 +114,6 @@ def write_tables(graph: Graph, folder: Path) -> tuple[Path, dict[str, Any]]:
             "action": log.action,
             "time": log.time,
         }
-    stem = secure_filename(graph.name.partition(".")[0]) or "graph"
-    pq.write_table(pa.table(edges), path := folder / f"{stem}.parquet")
     options: dict[str, Any] = {role: headings.get(role, "none") for role in ROLES}
     options |= {"two_mode": False, "list_separator": "none"}
     options |= {} if graph.direction == "unstated" else {"direction": graph.direction}

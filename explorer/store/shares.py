@@ -14,7 +14,7 @@ from explorer.methods.registry import method_named
 from explorer.methods.spec import Question
 from explorer.readers.report import Report
 from explorer.store.disk import scratch_folder, size_of
-from explorer.store.graph_files import headed, role_columns, write_tables
+from explorer.store.graph_files import headed, link_cells, role_columns, write_tables
 from explorer.store.notes import Groups, NoteLog
 from explorer.store.recipes import KEY_LENGTH, Recipe, Run, View
 from explorer.store.user_store import UserStore
@@ -32,8 +32,11 @@ def graph_in_view(summary: Summary, view: View) -> Graph:
     uses_log = method_named(summary.method).question == Question.INFLUENCE
     rows = graph.rows
     if rows is not None:  # the file's own cells may name nodes that were narrowed away
-        cells, headings = headed(graph, role_columns(graph))
-        written = dict.fromkeys(("decimal", "delimiter", "date_order", "row"))
+        cells, headings = (
+            link_cells(graph) if rows.file_columns else headed(graph, role_columns(graph))
+        )
+        written = dict.fromkeys(("decimal", "delimiter", "date_order", "row", "fetch"))
+        rows = replace(rows, file_columns=tuple(headings.values()) if rows.file_columns else ())
         rows = replace(rows, table=pa.table(cells), columns=headings, **written)  # type: ignore[arg-type]
     return replace(
         graph, attributes=attributes, actions=graph.actions if uses_log else None, rows=rows

@@ -90,7 +90,7 @@ def distinct_runs(entries: Iterable[SummaryEntry], shown: str | None = None) -> 
     return list(found.values())
 
 
-def _safe_name(name: str) -> str:
+def safe_name(name: str) -> str:
     """The end of a name, with nothing in it that could lead out of a folder."""
     tail = name.encode(errors="replace")[-200:].decode(errors="ignore")
     return _UNSAFE_IN_NAMES.sub("_", tail) or "graph"
@@ -100,6 +100,10 @@ def _file_key(name: str, path: Path) -> str:
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, lambda: hashlib.sha256(name.encode() + b"/"))
     return digest.hexdigest()[:KEY_LENGTH]
+
+
+def key_of_file(path: Path) -> str:
+    return _file_key(safe_name(path.name), path)
 
 
 @dataclass(frozen=True)
@@ -142,7 +146,7 @@ class UserStore:
 
     def add_file(self, name: str, content: IO[bytes]) -> str:
         """Store a stream under its own name, which readers and their messages use."""
-        name = _safe_name(name)
+        name = safe_name(name)
         with scratch_folder(self.folder) as scratch:
             landing = Path(scratch, "landing")
             landing.mkdir(mode=0o700)
@@ -156,7 +160,7 @@ class UserStore:
 
     def copy_file(self, path: str | Path) -> str:
         path = Path(path)
-        if self.has("files", key := _file_key(_safe_name(path.name), path)):
+        if self.has("files", key := key_of_file(path)):
             return key
         self.need_room(path.stat().st_size)
         with path.open("rb") as content:

@@ -27,6 +27,12 @@ def layout() -> list[Any]:
     ]
 
 
+COUNTED = (
+    "Its rows were counted as the explorer started. To use other columns, rows or time bins, "
+    "start it again with those options."
+)
+
+
 def _narrowings(entry: GraphEntry) -> list[OptionField]:
     """Those that the data gives a use."""
     report = entry.report
@@ -47,7 +53,7 @@ def _about(entry: GraphEntry) -> list[Any]:
         html.H3("Files"),
         files.role_list(source),
         html.H3(f"How {entry.name} is read"),
-        *reading.controls(source),
+        *([html.P(COUNTED)] if entry.report.is_counted else reading.controls(source)),
         html.H3("Overview"),
         *map(html.P, facts.lines()),
         chart(charts.degree_distribution(facts.degrees, facts.degree_counts)),

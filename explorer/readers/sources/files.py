@@ -10,7 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -34,7 +34,7 @@ _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _NO_DATA = re.compile(
     r"(^|/)(__MACOSX|\.[^/]|readme|licen[cs]e|meta\.|ent\.)|\.(md|pdf|png|jpe?g|html?|bib)$", re.I
 )
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _MOST_WRAPPERS = 4
 _KEPT_UNMEASURED = 250 * MEGABYTE
 _USUAL_PACKING = 10
@@ -71,7 +71,7 @@ def open_file(path: Path, context: ReadContext, wanted: str = EDGE_NAMES) -> Con
                 data += file.read()
     try:
         return _unwrap(path.name, data, context, wanted)
-    except (*_DAMAGE, NotImplementedError, UnicodeDecodeError):
+    except (*DAMAGE, NotImplementedError, UnicodeDecodeError):
         raise context.error(
             "the archive is damaged, cut short or packed in an unusual way. "
             "Download or save it again, or unpack it first."
@@ -136,6 +136,23 @@ def as_utf8(data: bytes, context: ReadContext) -> bytes:
     if text.startswith(b"```"):  # pasted together with its code fence
         text = re.sub(rb"(?m)^```.*", b"", text)
     return text
+
+
+@contextmanager
+def open_stream(path: Path, context: ReadContext) -> Iterator[Any]:
+    """Its text, unpacked as it is read. An archive must hold one file."""
+    with path.open("rb") as file:
+        head = file.read(1000)
+    opener = next((f for magic, f in _COMPRESSED.items() if re.match(magic, head)), open)
+    with ExitStack() as stack:
+        if head.startswith(_ZIP):
+            archive = stack.enter_context(zipfile.ZipFile(path))
+            names = [n for n in archive.namelist() if n[-1:] != "/" and not _NO_DATA.search(n)]
+            if len(names) != 1 or any(member.flag_bits & 1 for member in archive.infolist()):
+                raise context.error("this is no CSV or Parquet file. Unpack it, or save it as one.")
+            yield stack.enter_context(archive.open(names[0]))
+        else:
+            yield stack.enter_context(opener(path, "rb"))
 
 
 def choose_sheet(names: list[str], context: ReadContext, likely: list[str]) -> str:

@@ -31,6 +31,8 @@ from explorer.readers.tables.headings import end_pairs
 from explorer.readers.tables.table import Column, Table, mostly
 from explorer.readers.tables.values import read_times, read_weights
 
+NO_END = "no source or no target"
+
 
 class _Ends(NamedTuple):
     """The names at the ends of the links that one target column gives."""
@@ -43,7 +45,11 @@ class _Ends(NamedTuple):
 
 def read_edge_list(table: Table, context: ReadContext) -> ParsedGraph:
     roles = choose_roles(table, context)
-    body = _usable_rows(table, roles, context)
+    return read_links(table, _usable_rows(table, roles, context), roles, context)
+
+
+def read_links(table: Table, body: Grid, roles: ColumnRoles, context: ReadContext) -> ParsedGraph:
+    """`body` has those rows of the table that have both ends."""
     body = replace(body, columns=list(map(uniform, body.columns)))
     context.progress(0.45, "Numbering the nodes")
     ends = [_ends(body, roles, column, context) for column in roles.targets]
@@ -61,7 +67,7 @@ def read_edge_list(table: Table, context: ReadContext) -> ParsedGraph:
         parsed = split_modes(parsed)
     if len(table.names) == 2 and parsed.ids is as_written and parsed.row is None:
         parsed = replace(parsed, table=None)  # the links say all that the rows do
-    if parsed.row is None and (named := _label_columns(table, roles)):
+    if parsed.row is None and (named := label_columns(table, roles)):
         nodes = np.concatenate([parsed.links.source, parsed.links.target])
         first = np.unique(nodes, return_index=True)[1]
         names = pa.concat_arrays([body.column(column.index) for column in named]).take(first)
@@ -92,10 +98,7 @@ def with_rows(
         links = with_types(links, kinds if parsed.row is None else select(kinds, parsed.row))
         used["type"] = [column]
     if roles.time:
-        name, parts = roles.time[0].name, [cells[column.index] for column in roles.time]
-        text = parts[0]
-        if parts[1:]:
-            text = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*map(as_text, parts), " "))
+        name, text = roles.time[0].name, time_cells([cells[column.index] for column in roles.time])
         if times := read_times(name, text, body.lines, context, body.delimiter):
             times, used["time"] = times._replace(values=times.values[each]), roles.time
     taken = {column for columns in used.values() for column in columns}
@@ -119,6 +122,13 @@ def with_rows(
         columns={role: ",".join(column.name for column in own) for role, own in used.items()},
         unused=[column.name for column in others],
     )
+
+
+def time_cells(parts: list[AnyColumn]) -> AnyColumn:
+    """One column, or a date and a time of day."""
+    if not parts[1:]:
+        return parts[0]
+    return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*map(as_text, parts), " "))
 
 
 def _ends(body: Grid, roles: ColumnRoles, column: Column, context: ReadContext) -> _Ends:
@@ -167,15 +177,19 @@ def _several_targets(ends: list[_Ends], roles: ColumnRoles, context: ReadContext
     return parsed
 
 
-def _names_node(cells: AnyColumn, roles: ColumnRoles, body: Grid) -> np.ndarray:
+def gap_marks(roles: ColumnRoles, body: Grid) -> list[str]:
     """Where rows need not fill every end, a dash or a null marks the gaps."""
     if len(roles.targets) == 1 and not any("unset_field" in line for line in body.comments):
-        return filled(cells)
-    gaps = texts(["", "-", "(empty)", "null", "NULL", "N/A", "n/a", "NaN", "None"])
-    return ~is_one_of(cells, gaps)
+        return [""]
+    return ["", "-", "(empty)", "null", "NULL", "N/A", "n/a", "NaN", "None"]
 
 
-def _label_columns(table: Table, roles: ColumnRoles) -> tuple[Column, ...]:
+def _names_node(cells: AnyColumn, roles: ColumnRoles, body: Grid) -> np.ndarray:
+    gaps = gap_marks(roles, body)
+    return ~is_one_of(cells, texts(gaps)) if gaps[1:] else filled(cells)
+
+
+def label_columns(table: Table, roles: ColumnRoles) -> tuple[Column, ...]:
     """Columns such as source_name and target_name, beside the ids."""
     ends = roles.source.index, roles.targets[0].index
     ranks = end_pairs(table.header or [])
@@ -193,7 +207,7 @@ def _usable_rows(table: Table, roles: ColumnRoles, context: ReadContext) -> Grid
     body = table.body
     has_targets = [_names_node(column.stored, roles, body) for column in roles.targets]
     usable = _names_node(roles.source.stored, roles, body) & reduce(np.logical_or, has_targets)
-    context.skip("no source or no target", body.lines[~usable])
+    context.skip(NO_END, body.lines[~usable])
     chosen = table.header is not None or context.options.source is not None
     if not usable.any() or (2 * np.count_nonzero(usable) < len(body) and not chosen):
         raise context.error(
@@ -201,6 +215,24 @@ def _usable_rows(table: Table, roles: ColumnRoles, context: ReadContext) -> Grid
             f"or name the columns with {option('source')} and {option('target')}.",
             body.lines[usable.argmin()],
         )
+    usable &= ~_skipped_as_overlong(table, usable, context)
+    if usable[0] and table.header and _gives_units(table):
+        context.skip("units under the header", body.lines[:1])
+        usable[0] = False
+    if not usable.any():
+        raise context.error("there is a header, but no row below it.")
+    return body if usable.all() else body.take(usable)
+
+
+def without_overlong(table: Table, context: ReadContext) -> Table:
+    overlong = _skipped_as_overlong(table, np.True_, context)
+    return Table(table.body.take(~overlong), table.header) if overlong.any() else table
+
+
+def _skipped_as_overlong(
+    table: Table, usable: np.ndarray | np.bool_, context: ReadContext
+) -> np.ndarray:
+    body = table.body
     overlong = _overlong(table, context) & usable
     if np.count_nonzero(overlong) > max(1, 0.02 * len(body)):
         raise context.error(
@@ -211,13 +243,7 @@ def _usable_rows(table: Table, roles: ColumnRoles, context: ReadContext) -> Grid
             body.lines[overlong.argmax()],
         )
     context.skip("more cells than the table has columns", body.lines[overlong])
-    usable &= ~overlong
-    if usable[0] and table.header and _gives_units(table):
-        context.skip("units under the header", body.lines[:1])
-        usable[0] = False
-    if not usable.any():
-        raise context.error("there is a header, but no row below it.")
-    return body if usable.all() else body.take(usable)
+    return overlong
 
 
 def _gives_units(table: Table) -> bool:
@@ -241,7 +267,7 @@ def _overlong(table: Table, context: ReadContext) -> np.ndarray:
     if body.delimiter is None or (options.source and options.target):
         return np.zeros(len(body), bool)
     if body.delimiter == " " and table.header is None:
-        width = int(body.widths[body.widths > 1].min())
+        width = int(body.widths[body.widths > 1].min(initial=body.widths.max()))
         if all(mostly(column.cells, is_number) for column in table.columns[:2]):
             width = int(body.widths.max())
     else:

@@ -38,7 +38,16 @@ def with_header(grid: Grid, has_header: bool, context: ReadContext) -> Table:
         return Table(grid, grid.names)
     if not has_header:
         return Table(grid, _commented_header(grid))
-    header, body = grid.sample[0], grid.take(slice(1, None))
+    header = grid.sample[0]
+    body = without_header_again(grid.take(slice(1, None)), header, context)
+    if not len(body):
+        raise context.error("there is a header, but no row below it.")
+    if set(map(len, body.sample)) == {len(header) + 1} and counts_rows(body.sample):
+        header = ["", *header]  # R leaves its row numbers without a heading
+    return Table(body, header)
+
+
+def without_header_again(body: Grid, header: list[str], context: ReadContext) -> Grid:
     again = body.widths == len(header)
     for index, name in enumerate(header[:4]):
         if again.any():
@@ -46,11 +55,7 @@ def with_header(grid: Grid, has_header: bool, context: ReadContext) -> Table:
     if again.any() and not is_number(header[-1]):
         context.skip("the header again", body.lines[again])
         body = body.take(~again)
-    if not len(body):
-        raise context.error("there is a header, but no row below it.")
-    if set(map(len, body.sample)) == {len(header) + 1} and counts_rows(body.sample):
-        header = ["", *header]  # R leaves its row numbers without a heading
-    return Table(body, header)
+    return body
 
 
 def has_header(grid: Grid, context: ReadContext) -> bool | None:

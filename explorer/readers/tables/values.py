@@ -47,16 +47,15 @@ def read_weights(
     numbers = parse_numbers(column, context.options.decimal, delimiter)
     bad = numbers.bad
     if len(bad) and len(bad) <= np.isfinite(numbers.values).sum():
-        odd = f"{quoted(cell_at(column, bad[0]))} in the column {quoted(name)} is not a number"
+        odd = _no_number(name, cell := cell_at(column, bad[0]))
         if not sure:
             advice = f"If its numbers are weights, set {option('weight')} to that column."
             context.notes.append(f"No weights were read, since {odd}. {advice}")
             return None
         if not context.options.weight:
-            cause = f"{odd}. Correct it, or name the column to read such rows without a weight."
-            raise context.ask(cause, {"weight": name}, lines[bad[0]])
+            raise ask_about_weight(name, cell, lines[bad[0]], context)
         context.notes.append(
-            f"{odd} ({context.unit} {lines[bad[0]]}): {counted(len(bad), 'such cell')} gave "
+            f"{odd} ({context.place(lines[bad[0]])}): {counted(len(bad), 'such cell')} gave "
             "no weight."
         )
         numbers.values[bad] = np.nan
@@ -65,11 +64,20 @@ def read_weights(
     weights = strict_numbers(numbers, column, lines, context, advice)
     if (missing := np.isnan(weights)).any():
         context.notes.append(
-            f"Found no weight in {counted(int(missing.sum()), 'row')}, the first at {context.unit} "
-            f"{lines[missing.argmax()]}. Such a row meets no threshold, and counts as 1 where an "
-            "edge needs a weight."
+            f"Found no weight in {counted(int(missing.sum()), 'row')}, the first at "
+            f"{context.place(lines[missing.argmax()])}. Such a row meets no threshold, and "
+            "counts as 1 where an edge needs a weight."
         )
     return weights
+
+
+def _no_number(name: str, cell: str) -> str:
+    return f"{quoted(cell)} in the column {quoted(name)} is not a number"
+
+
+def ask_about_weight(name: str, cell: str, line: int, context: ReadContext) -> Exception:
+    advice = "Correct it, or name the column to read such rows without a weight."
+    return context.ask(f"{_no_number(name, cell)}. {advice}", {"weight": name}, line)
 
 
 def read_times(
@@ -83,7 +91,7 @@ def read_times(
     options = context.options
     times = parse_times(column, options.date_order, options.decimal, delimiter)
     bad, known = times.bad, int(np.isfinite(times.values).sum())
-    odd = "".join(f"{quoted(cell_at(column, r))} at {context.unit} {lines[r]}" for r in bad[:1])
+    odd = "".join(f"{quoted(cell_at(column, r))} at {context.place(lines[r])}" for r in bad[:1])
     if len(bad) > known or not known:
         cause = f"the column {quoted(name)} holds no times{f': see {odd}' * bool(odd)}."
         if options.time:

@@ -26,6 +26,7 @@ class Step(NamedTuple):
 def instructions(file: str, reading: Mapping[str, Any], steps: list[Step]) -> str:
     """A command for a POSIX shell; or Python, which alone can summarize a part of a summary."""
     file, reading = _without_folders(file, reading)
+    reading.pop("scheduler", None)  # it changes no result, and its address may be private
     first = steps[0]
     if len(steps) == 1:
         words = ["graph-explorer", "summarize", f"./{file}" if file.startswith("-") else file]
