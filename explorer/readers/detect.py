@@ -14,7 +14,8 @@ from explorer.readers.sources.files import EDGE_NAMES, Content, as_utf8_text, op
 from explorer.readers.sources.sheets import read_parquet, read_workbook
 from explorer.readers.tables.delimited import read_delimited
 from explorer.readers.tables.grid import Grid
-from explorer.readers.tables.layouts import read_grid
+from explorer.readers.tables.header import without_titles
+from explorer.readers.tables.layouts import find_layout, read_grid, read_layout
 from explorer.readers.text import Text
 
 TABLES = ("edge-list", "matrix", "adjacency-list", "sif")
@@ -83,7 +84,8 @@ def read_file(path: Path, context: ReadContext) -> ParsedGraph:
         )
     grid = read_text_table(text, format, context)
     del text
-    return read_grid(grid, context)
+    grid = without_titles(grid, context)  # here, so that the rows are not in memory twice
+    return read_layout(grid, find_layout(grid, context), context)
 
 
 def _is_metis_by_name(name: str, text: bytes) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.blocks import occurring
 from explorer.columns import formulas
 from explorer.columns.numbers import is_number
 from explorer.columns.pieces import chunks_of, is_text, joined
@@ -257,9 +258,9 @@ def _without_comments(grid: Grid, context: ReadContext) -> Grid:
     others[marked] = False
     comment = matches(rows.column(0), _COMMENT + "|^//$")
     if others.any():
-        comment |= ~np.isin(rows.widths, np.unique(grid.widths[others]))
+        comment |= ~occurring(int(grid.widths.max()) + 1, grid.widths[others])[rows.widths]
         numbered = text_meets(first, lambda own: mask(pc.ascii_is_decimal(own)), True)[others].all()
-        comment |= numbered and others.sum() > len(marked)
+        comment |= numbered and len(grid) - len(marked) > len(marked)
     if marked[0] == 0 and end_pairs(rows.sample[0]):
         comment[0], named = False, 1  # a header such as `#source,target`
     else:

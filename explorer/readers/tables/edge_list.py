@@ -51,6 +51,7 @@ def read_edge_list(table: Table, context: ReadContext) -> ParsedGraph:
 def read_links(table: Table, body: Grid, roles: ColumnRoles, context: ReadContext) -> ParsedGraph:
     """`body` has those rows of the table that have both ends."""
     body = replace(body, columns=list(map(uniform, body.columns)))
+    pa.default_memory_pool().release_unused()  # the peak comes next
     context.progress(0.45, "Numbering the nodes")
     ends = [_ends(body, roles, column, context) for column in roles.targets]
     if len(ends) > 1:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns.pieces import AnyColumn, as_text, chunks_of, select
-from explorer.columns.text import filled
+from explorer.columns.text import filled, texts
 
 SAMPLE_ROWS = 1000
 _SAMPLE_CELLS = 100_000
@@ -61,9 +61,11 @@ class Grid:
 
     def take(self, rows: np.ndarray | slice) -> Grid:
         """The rows of a slice, a mask or ascending indices."""
-        tail = None if self.tail is None else select(self.tail, rows)
+        lines, tail = self.lines[rows], self.tail
+        if tail is not None:
+            tail = select(tail, rows) if len(tail.values) else empty_tail(len(lines))
         columns = [select(column, rows) for column in self.columns]
-        return replace(self, lines=self.lines[rows], columns=columns, tail=tail)
+        return replace(self, lines=lines, columns=columns, tail=tail)
 
     def column(self, index: int) -> pa.StringArray:
         """As text."""
@@ -82,16 +84,15 @@ class Grid:
     @cached_property
     def widths(self) -> np.ndarray:
         """Each row's length, up to its last cell that is not empty."""
-        is_narrow = self.tail is None and len(self.columns) < 100
+        beyond = self._tail_cells()
+        is_narrow = beyond.column.max(initial=len(self.columns)) < 100
         widths = np.zeros(len(self), np.int8 if is_narrow else np.int32)
         for index in reversed(range(len(self.columns))):
             present = filled(self.columns[index])
             np.maximum(widths, present * widths.dtype.type(index + 1), out=widths)
             if present.all():
                 break
-        if self.tail is not None:
-            cells = self._tail_cells()
-            np.maximum.at(widths, cells.row, cells.column + 1)
+        np.maximum.at(widths, beyond.row, (beyond.column + 1).astype(widths.dtype))
         return widths
 
     @cached_property
@@ -114,9 +115,14 @@ class Grid:
         return Cells(np.concatenate(row), np.concatenate(column), pa.concat_arrays(text))
 
     def _tail_cells(self) -> Cells:
-        tail = pa.array([], pa.list_(pa.string())) if self.tail is None else self.tail
+        tail = empty_tail(0) if self.tail is None else self.tail
         text, offsets = tail.flatten(), tail.offsets.to_numpy()
-        at = np.flatnonzero(filled(text)) + offsets[0]
+        at = np.flatnonzero(filled(text)).astype(offsets.dtype) + offsets[0]
         row = np.searchsorted(offsets, at, side="right") - 1
         column = (at - offsets[row] + len(self.columns)).astype(np.int32)
         return Cells(row, column, text.take(at - offsets[0]))
+
+
+def empty_tail(count: int) -> pa.ListArray:
+    """Zeros that nothing has written take no memory."""
+    return pa.ListArray.from_arrays(np.zeros(count + 1, np.int32), texts([]))

@@ -14,7 +14,7 @@ from explorer.blocks import in_order
 from explorer.columns.pieces import is_text, joined, packed
 from explorer.progress import Progress
 from explorer.readers.context import ReadContext
-from explorer.readers.tables.grid import Grid
+from explorer.readers.tables.grid import Grid, empty_tail
 from explorer.readers.text import line_ends
 
 
@@ -121,6 +121,8 @@ def _tail(parts: list[_Block], starts: np.ndarray, width: int) -> pa.ListArray |
     if not odd:
         return None
     beyond = pa.concat_arrays([pc.list_slice(rows.tail, width) for rows, _ in odd])
+    if not len(beyond.flatten()):
+        return empty_tail(starts[-1])
     places = np.concatenate([rows.lines + start for rows, start in odd])
     offsets = np.zeros(starts[-1] + 1, np.int32)
     offsets[places + 1] = pc.list_value_length(beyond)
