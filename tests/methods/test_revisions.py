@@ -13,7 +13,7 @@ PINNED = {
     "episodes": (2, "b9a7abbb56"),
     "changes": (2, "0f58914dcc"),
     "vog": (3, "f13a42d467"),
-    "motifs": (1, "c12d66c21c"),
+    "motifs": (2, "c12d66c21c"),
     "map": (1, "d776bc8ede"),
     "lossless": (2, "3a4f8400ee"),
     "s2l": (3, "9bcedc5eff"),

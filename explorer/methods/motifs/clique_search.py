@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from explorer.compiled import inline_kernel, kernel
+from explorer.compiled import inline_kernel, int64, kernel
 
 FOUND, NONE, GAVE_UP = 0, 1, 2
 
@@ -31,11 +31,16 @@ class Search(NamedTuple):
     """The work done so far: one number that stands in for time, alike on every machine."""
 
 
+def _padded(rows: int, words: int) -> np.ndarray:
+    """Zeros, in cache lines that no other thread writes to."""
+    return np.zeros((rows + 32, words), np.int64)[16:-16]
+
+
 def new_search(most_nodes: int) -> Search:
     size, words = most_nodes + 2, most_nodes // 64 + 1
-    rows, allowed, branches = (np.zeros((size, words), np.int64) for _ in range(3))
+    rows, allowed, branches = (_padded(size, words) for _ in range(3))
     nodes, chosen = np.zeros(size, np.int32), np.zeros(size, np.int32)
-    spare, steps = np.zeros((2, words), np.int64), np.zeros(1, np.int64)
+    spare, steps = _padded(2, words), _padded(1, 1)[0]
     return Search(nodes, rows, allowed, branches, spare, chosen, np.zeros(size, bool), steps)
 
 
@@ -78,7 +83,7 @@ def find_clique(search: Search, need: int, words: int, step_limit: int) -> int:
     rows, allowed, branches = search.rows, search.allowed, search.branches
     if need == 0:
         return FOUND
-    depth = 0
+    depth = int64(0)
     peel_colours(search, depth, words, need - 1)
     while depth >= 0:
         w = words - 1

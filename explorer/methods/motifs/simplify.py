@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from explorer.algorithms.prefetch import prefetch_rows
-from explorer.compiled import kernel
+from explorer.algorithms.marks import new_marks, take_slot, unmark
+from explorer.algorithms.prefetch import prefetch, prefetch_rows
+from explorer.compiled import borrowing_kernel, int64, map_on_threads, row_spans, thread_count
 from explorer.graph import Graph
 from explorer.methods.motifs import MotifOptions
 from explorer.methods.motifs.cliques import collapse_cliques
@@ -11,6 +12,8 @@ from explorer.methods.motifs.twins import collapse_connectors, collapse_fans
 from explorer.progress import Progress, stage
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.reduced import ReducedSummary
+
+_MEMBERS_PER_TASK = 5000
 
 BOUND_NOTE = (
     "The search for cliques reached its bound, and a quicker rule finished the work. Every clique "
@@ -36,10 +39,7 @@ def simplify(graph: Graph, options: MotifOptions, progress: Progress) -> Reduced
     kinds = np.array([Kind.FAN, Kind.CONNECTOR, Kind.CLIQUE], np.uint8)
     items = _items(graph, glyph_of, np.repeat(kinds, [fans, connectors, cliques]))
     nodes_saved = np.bincount(glyph_of[glyph_of >= 0], minlength=len(items)) - 1
-    edges_saved = np.zeros(len(items), np.int64)
-    _count_edges_saved(
-        graph.indptr, graph.indices, glyph_of, items.starts, items.members, edges_saved
-    )
+    edges_saved = _edges_saved(graph, glyph_of, items)
     ranking = np.lexsort((-edges_saved, -nodes_saved))
     rank_of = np.append(np.argsort(ranking), -1).astype(np.int32)  # so that -1 stays -1
     return ReducedSummary(
@@ -77,7 +77,19 @@ def _items(graph: Graph, glyph_of: np.ndarray, kinds: np.ndarray) -> Items:
     return Items(kinds, starts, splits, members[np.argsort(owners, kind="stable")])
 
 
-@kernel
+def _edges_saved(graph: Graph, glyph_of: np.ndarray, items: Items) -> np.ndarray:
+    """The edges that leave the drawing as each glyph closes, those before it being closed."""
+    saved, ends = np.zeros(len(items), np.int64), graph.node_count + len(items)
+    scratch = [(new_marks(ends), np.empty(ends + 1, np.int32)) for _ in range(thread_count())]
+    shared = graph.indptr, graph.indices, glyph_of, items.starts, items.members, saved
+    map_on_threads(
+        lambda thread, span: _count_edges_saved(*shared, *scratch[thread], span),
+        row_spans(items.starts, _MEMBERS_PER_TASK),
+    )
+    return saved
+
+
+@borrowing_kernel
 def _count_edges_saved(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -85,23 +97,34 @@ def _count_edges_saved(
     starts: np.ndarray,
     members: np.ndarray,
     saved: np.ndarray,
+    marks: np.ndarray,
+    marked: np.ndarray,
+    span: tuple[int, int],
 ) -> None:
-    """The edges that leave the drawing as each glyph closes, those before it being closed."""
-    n = len(glyph_of)
-    last_member = np.full(n + len(saved), -1, np.int32)  # by node, and then by glyph
-    for glyph in range(len(saved)):
+    """An edge ends at a node or an earlier glyph, whose mark is the last member to meet it."""
+    for glyph in range(*span):
+        count = edges = 0
         for place in range(starts[glyph], starts[glyph + 1]):
             prefetch_rows(indptr, indices, members, place)
-            member = members[place]
+            member, later = members[place], members[min(place + 2, len(members) - 1)]
+            prefetch(glyph_of, later)
+            for neighbour in indices[indptr[later] : min(indptr[later + 1], indptr[later] + 48)]:
+                prefetch(glyph_of, neighbour)
             if glyph_of[member] != glyph:
                 continue
-            for neighbour in indices[indptr[member] : indptr[member + 1]]:
-                other = glyph_of[neighbour]
+            last = indptr[member + 1] - 1
+            for slot in range(indptr[member], last + 1):
+                prefetch(glyph_of, indices[np.uint64(min(slot + 48, last))])
+                neighbour = int64(indices[np.uint64(slot)])
+                other = glyph_of[np.uint64(neighbour)]
                 if other == glyph:
-                    saved[glyph] += neighbour < member
+                    edges += neighbour < member
                     continue
-                end = n + other if 0 <= other < glyph else neighbour
-                earlier = last_member[end]
-                if earlier >= 0 and earlier != member and glyph_of[earlier] == glyph:
-                    saved[glyph] += 1
-                last_member[end] = member
+                end = len(glyph_of) + other if np.uint32(other) < glyph else neighbour
+                at = take_slot(marks, end)
+                earlier, marks[at], marked[np.uint64(count)] = marks[at], member + 1, end
+                count += earlier == 0
+                edges += (earlier != 0) & (earlier != member + 1)
+        saved[glyph] = edges
+        for end in marked[:count]:
+            unmark(marks, int64(end))

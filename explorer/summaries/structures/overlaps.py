@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.algorithms.prefetch import prefetch
+from explorer.algorithms.short_sort import shell_sort
 from explorer.algorithms.sorting import sorted_into_groups
 from explorer.compiled import int64, kernel
 from explorer.summaries.items import Items
@@ -56,20 +57,6 @@ def index_blocks(items: Items, node_count: int) -> tuple[BlockIndex, np.ndarray]
 
 
 @kernel
-def _sort(values: np.ndarray) -> None:
-    """Shell sort, which compiles in a tenth of the time of numba's own."""
-    gap = len(values)
-    while gap > 1:
-        gap = gap * 4 // 11 | 1
-        for at in range(gap, len(values)):
-            value, hole = values[at], at
-            while hole >= gap and values[hole - gap] > value:
-                values[hole] = values[hole - gap]
-                hole -= gap
-            values[hole] = value
-
-
-@kernel
 def _overlaps(index: BlockIndex, nodes: np.ndarray) -> np.ndarray:
     """The sorted overlaps with the coded blocks that share two or more of these nodes."""
     starts, sides, _, is_coded, shared = index
@@ -111,7 +98,7 @@ def _overlaps(index: BlockIndex, nodes: np.ndarray) -> np.ndarray:
             shared[found[at] >> _BLOCK_SHIFT] = 0
     for at in range(kept):
         shared[found[at] >> _BLOCK_SHIFT] = 0
-    _sort(found[:kept])
+    shell_sort(found[:kept])
     return found[:kept]
 
 

@@ -2,6 +2,7 @@ from collections import defaultdict
 from itertools import combinations
 
 import networkx as nx
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -124,6 +125,36 @@ def test_a_bounded_search_says_so_and_still_gives_true_cliques(monkeypatch, limi
     assert len(set(summary.items.members.tolist())) == len(summary.items.members) > 100
     for _, (members,) in motifs_of(summary):
         assert all(network.has_edge(*pair) for pair in combinations(members, 2))
+
+
+@given(small_graphs())
+def test_sharing_the_owners_among_threads_keeps_the_rules(graph):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cliques, "LEAST_SHARED", 1)
+        found = motifs_of(summarize(graph, "motifs"))
+    assert sorted(found) == sorted(slow_motifs(to_networkx(graph), **DEFAULTS))
+
+
+def test_cliques_are_exact_when_nodes_share_their_low_bits():
+    """In order of degree, the members of each clique lie 8,192 apart."""
+    nodes = np.arange(5 * 8192).reshape(5, -1)
+    pairs = np.vstack([nodes[list(pair)].T for pair in combinations(range(5), 2)])
+    summary = summarize(graph_of_pairs(pairs, nodes.size), "motifs")
+    assert np.array_equal(summary.items.members.reshape(-1, 5), nodes.T)
+
+
+def test_a_bounded_search_is_the_same_on_any_number_of_threads(monkeypatch):
+    for name, value in {"STEPS_PER_GRAPH": 0, "STEPS_PER_TASK": 20_000, "LEAST_SHARED": 16}.items():
+        monkeypatch.setattr(cliques, name, value)
+    graph, results = (
+        graph_of_pairs(np.random.default_rng(0).integers(300, size=(20_000, 2)), 300),
+        [],
+    )
+    for threads in (1, 3):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        summary = summarize(graph, "motifs")
+        results.append(motifs_of(summary))
+    assert summary.notes and results[0] == results[1]
 
 
 def test_a_large_clique_does_not_reach_the_bound():
