@@ -10,15 +10,19 @@ import numpy as np
 from explorer.compiled import inline_kernel
 
 _SLOTS = 1 << 15
+_FEW_NODES = 1 << 17
+"""Up to so many, a plain array stays in the cache too."""
 
 
 def new_marks(node_count: int) -> np.ndarray:
-    return np.zeros(2 * min(node_count, _SLOTS) + node_count * (node_count > _SLOTS), np.int32)
+    return np.zeros(node_count + 2 * _SLOTS * (node_count > _FEW_NODES), np.int32)
 
 
 @inline_kernel
 def take_slot(marks: np.ndarray, node: int) -> np.uint64:
     """Where in `marks` this node's mark is, from now until it is unmarked."""
+    if len(marks) <= _FEW_NODES:
+        return np.uint64(node)
     home = 2 * (node & (_SLOTS - 1))
     if (marks[home] != 0) & (marks[home] != node + 1):
         return np.uint64(2 * _SLOTS + node)
@@ -28,6 +32,8 @@ def take_slot(marks: np.ndarray, node: int) -> np.uint64:
 
 @inline_kernel
 def mark_of(marks: np.ndarray, node: int) -> int:
+    if len(marks) <= _FEW_NODES:
+        return marks[np.uint64(node)]
     home = 2 * (node & (_SLOTS - 1))
     if (marks[home] != 0) & (marks[home] != node + 1):
         return marks[np.uint64(2 * _SLOTS + node)]
@@ -38,7 +44,9 @@ def mark_of(marks: np.ndarray, node: int) -> int:
 def unmark(marks: np.ndarray, node: int) -> None:
     """Give up a slot that was taken."""
     home = 2 * (node & (_SLOTS - 1))
-    if marks[home] == node + 1:
+    if len(marks) <= _FEW_NODES:
+        marks[np.uint64(node)] = 0
+    elif marks[home] == node + 1:
         marks[home] = marks[home + 1] = 0
     else:
         marks[np.uint64(2 * _SLOTS + node)] = 0

@@ -12,7 +12,7 @@ _PAGE = 64
 
 def peel_hubs(rows: Rows) -> tuple[np.ndarray, Rows]:
     """The nodes in order of removal, and the neighbours that each still had when it went."""
-    order, _ = hub_order(*rows, 0)
+    order, _ = hub_order(rows, 0)
     return order, spokes_of(rows, order, np.arange(len(order)))
 
 
@@ -60,17 +60,20 @@ def _push(pages: np.ndarray, top: np.ndarray, free: int, level: int, node: int) 
     return free
 
 
-@kernel
-def hub_order(indptr: np.ndarray, indices: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
+def hub_order(rows: Rows, least: int) -> tuple[np.ndarray, np.ndarray]:
     """Always remove the node with most neighbours left, while it has at least so many.
 
     Returns the nodes in order, and how many each had.
     """
-    n, most = len(indptr) - 1, 0
-    degree = np.empty(n, np.int32)
-    for node in range(n):
-        degree[node] = indptr[node + 1] - indptr[node]
-        most = max(most, degree[node])
+    degree = rows.lengths.astype(np.int32)
+    return _hub_order(*rows, degree, int(degree.max(initial=0)), least)
+
+
+@kernel
+def _hub_order(
+    indptr: np.ndarray, indices: np.ndarray, degree: np.ndarray, most: int, least: int
+) -> tuple[np.ndarray, np.ndarray]:
+    n = len(degree)
     # A stack of nodes for each degree. A node moves down only when it comes up for removal.
     page_count = n // (_PAGE - 1) + int(np.sqrt(2 * len(indices))) + 4
     top, pages, free = np.zeros(most + 1, np.int64), np.empty(page_count * _PAGE, np.int32), 0

@@ -19,7 +19,7 @@ _ENTRIES_PER_TASK = 200_000
 def stars_and_chains(priced: PricedGraph, tables: Tables, n: int) -> Items:
     """Candidates that pay, or nearly do. A small star and a chain may compete for an edge."""
     graph, open_edges = Rows(priced.indptr, priced.indices), _open_edges(priced)
-    order, counts = hub_order(*open_edges, _LEAST_SPOKES)
+    order, counts = hub_order(open_edges, _LEAST_SPOKES)
     bits = tables.picking[counts + 1] + tables.part[counts]
     paying = _paying(counts, bits, n, len(open_edges.indices) // 2)
 

@@ -31,11 +31,13 @@ def partners(
         if last - first > 2 * (high - low) + 64:
             continue
         for onward in range(np.uint64(first), np.uint64(last)):
-            if cover[onward] < ONE_BLOCK:
-                at = take_slot(shared, int64(indices[onward]))
-                shared[at] += 1
-                seen[np.uint64(count)] = indices[onward]
-                count += shared[at] == 1
+            # A covered edge counts for the node itself, which spares a branch.
+            other = int64(indices[onward])
+            other = other if cover[onward] < ONE_BLOCK else node
+            at = take_slot(shared, other)
+            paths = shared[at]
+            shared[at], seen[np.uint64(count)] = paths + 1, other
+            count += paths == 0
         work += last - first
         if work > 20_000 + 16 * (high - low):
             break
@@ -70,10 +72,14 @@ def write_seed(
         node, partner = partner, node
     at, end = indptr[partner], indptr[partner + 1]
     own, partners_own = price_at(priced, node), price_at(priced, partner)
+    is_hub = end - at > 8 * (indptr[node + 1] - indptr[node])
     for slot in range(indptr[node], indptr[node + 1]):
         if cover[slot] < ONE_BLOCK:
             other = int64(indices[slot])
-            at = lower_bound(indices, at, end, other)
+            if is_hub:
+                at = lower_bound(indices, at, end, other)
+            while at < end and indices[np.uint64(at)] < other:
+                at += 1
             if at < end and indices[at] == other and cover[at] < ONE_BLOCK:
                 members[size] = other
                 size += 1

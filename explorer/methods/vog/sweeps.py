@@ -40,6 +40,7 @@ _MOST_LOSS = 0.05
 """The share of its gain that a proposal may have lost to earlier ones of its batch."""
 _WASTE = 0.04
 """The share of a batch's work that may have to be done again."""
+_SHORT = 16
 
 PAUSED, SHARE, DONE = range(3)
 
@@ -66,9 +67,9 @@ class Sweep(NamedTuple):
     members: np.ndarray
 
 
-def new_sweep(order: np.ndarray, node_count: int) -> Sweep:
+def new_sweep(order: np.ndarray, node_count: int, batch_length: int) -> Sweep:
     state = np.zeros(1, _STATE)
-    state["batch_length"], state["budget"] = 1, _FREE_WORK
+    state["batch_length"], state["budget"] = batch_length, _FREE_WORK
     members = np.empty(_STEP_MEMBERS + node_count, np.int32)
     return Sweep(state, order, np.empty(_STEP_MEMBERS, _FOUND), members)
 
@@ -183,9 +184,9 @@ def _accept(
         return
     state.work += work
     state.work_each = work / length
-    change = 1.25 - wasted / (4 * _WASTE * work + 1)
+    change = 2.0 if length < _SHORT and not wasted else 1.25 - wasted / (4 * _WASTE * work + 1)
     wanted = state.batch_length * max(change, 0.7)
-    most = min(len(batch.proposals), _STEP_WORK / 4 / (state.work_each + 1))
+    most = min(len(batch.proposals), _SHORT + _STEP_WORK / 4 / (state.work_each + 1))
     state.batch_length = max(min(wanted, most), 1.0)
 
 

@@ -87,7 +87,9 @@ class Search:
         """The blocks that each step finds, and their gains. Without `blocks`, it seeds."""
         known = Known(blocks.starts, blocks.splits, blocks.members)
         shared = self._priced, self._tables, rates, self._batch, known
-        sweep, done = new_sweep(order, len(self._priced.open_degree)), 0
+        # The first seeds may all lie in one huge block, but known blocks seldom compete.
+        length = 8 if self._in_batches and len(blocks) else 1
+        sweep, done = new_sweep(order, len(self._priced.open_degree), length), 0
         while len(order):
             done = max(done, int(sweep.state["turn"][0]))
             progress(done / len(order), "Growing cliques and cores")

@@ -75,7 +75,7 @@ def test_assessing_ahead_keeps_the_scores_exact(in_batches, seed):
 
 
 def test_leaving_out_isolated_nodes_changes_nothing(monkeypatch):
-    graph = graph_of_pairs(communities(60, 1000).edges * 64, 64_000)
+    graph = graph_of_pairs(communities(60, 1000).edges * 256, 256_000)
     without = explorer.summarize(graph)
     rows = thorough.Rows(graph.indptr, graph.indices)
     monkeypatch.setattr(thorough, "_linked", lambda _: (None, rows))
