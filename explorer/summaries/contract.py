@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
@@ -109,12 +108,6 @@ class ShapeContract(ABC):
     def verdict(self) -> str | None:
         """A sentence for when the summary found next to nothing."""
         return None
-
-    @cached_property
-    def distinction(self) -> np.ndarray:
-        """How well each node names an item: it is well linked, yet not in every other item too."""
-        holders = np.bincount(self.items.members, minlength=self.graph.node_count)
-        return self.graph.degrees / np.maximum(holders, 1)
 
     def _checked(self, item: int) -> int:
         if not 0 <= item < len(self.items):

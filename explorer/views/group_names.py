@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from scipy.special import rel_entr
 
 from explorer.answers import kept_for
+from explorer.graph.index import Index
 from explorer.phrases import percent, shorten, with_end
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
@@ -23,10 +24,8 @@ LEAST_SHARE, CLEAR_SHARE = 0.55, 0.7
 """Of a group's members: those that have a value for it to be mentioned, and to be the name."""
 LEAST_OWN_SHARE = 0.4
 """Those that have values which are mostly theirs, for these to tell it from its like."""
-_LED = (Kind.STAR, Kind.INFLUENCER, Kind.FAN_OUT, Kind.FAN_IN, Kind.BURST)
-"""The kinds that are named after their hub."""
 _ANSWERS = ("true", "false", "yes", "no")
-_CANDIDATES = 200
+_MEMBERS_TRIED = 12
 _MOST_LABELS_READ = 300_000
 
 
@@ -74,7 +73,7 @@ class _Marks:
 
     def themes(self, nodes: np.ndarray) -> list[_Theme]:
         """The mark that most of these nodes have; and the few that hardly any others do."""
-        marks, counts = np.unique(self.marks[_spans(self.starts, nodes)[0]], return_counts=True)
+        marks, counts = np.unique(Index(self.starts, self.marks).at(nodes), return_counts=True)
         if not len(marks) or counts.max() < 3:
             return []
         share, held = counts / len(nodes), counts / self.totals[marks]
@@ -137,7 +136,7 @@ class GroupNames:
             yield Name(naming.short_label(summary, item), "")
             return
         parts = parts[::-1] if kind == Kind.FAN_IN else parts
-        is_led = kind in _LED and len(parts[0]) == 1
+        is_led = kind in naming.LED and len(parts[0]) == 1
         nodes = items.nodes(item)
         if kind in (Kind.FAN, Kind.CONNECTOR):  # its anchors stand beside it
             nodes = parts[1]
@@ -147,7 +146,7 @@ class GroupNames:
         if is_led:
             hub = summary.graph.names_of(parts[0][:1])[0]
             yield Name(shorten(hub, LENGTH), more)
-            for other in self._particular(parts[-1]):
+            for other in naming.particular(summary.graph, parts[-1], kind, _MEMBERS_TRIED):
                 others = f" +{len(nodes) - 2:,}" * (len(nodes) > 2)
                 yield Name(f"{with_end(hub, 14)}, {with_end(other, 14)}", others)
             return
@@ -166,32 +165,12 @@ class GroupNames:
         wide = next((t for t in themes if t.share >= LEAST_SHARE), None)
         if wide and not wide.fit:  # two values, neither of them most
             yield Name(wide.text, count, wide.reason, wide.text.find(", "))
-        for member in self._particular(nodes, 0.5 if kind == Kind.SUPERNODE else 1.0):
+        for member in naming.particular(summary.graph, nodes, kind, _MEMBERS_TRIED):
             if wide and wide.fit and (wide.title or wide.text.strip("“”…") not in member):
                 text = f"{wide.text}: {shorten(member, LENGTH - 3)}"
                 yield Name(text, more, wide.reason, len(wide.text))
             else:
                 yield Name(shorten(member, LENGTH), more)
-
-    def _particular(self, nodes: np.ndarray, strictness: float = 1.0) -> list[str]:
-        """The members that belong to it above all: many of their links are in it, and few not.
-
-        In a partition a node is in no other group, so its links outside count against it less.
-        """
-        graph = self.summary.graph
-        is_in = np.zeros(graph.node_count, bool)
-        is_in[nodes] = True
-        nodes = naming.best_known(graph, np.sort(nodes), _CANDIDATES)
-        arcs, owner = _spans(graph.indptr, nodes)
-        inside, degrees = (
-            np.bincount(owner, is_in[graph.indices[arcs]], len(nodes)),
-            graph.degrees[nodes],
-        )
-        # Where members are hardly linked to each other, the busiest stands for them.
-        belonging = (
-            inside**2 / np.maximum(degrees, 1) ** strictness if inside.mean() >= 1 else degrees
-        )
-        return graph.names_of(nodes[np.argsort(-belonging, kind="stable")[:12]])
 
     @cached_property
     def _marks(self) -> list[_Marks]:
@@ -217,10 +196,3 @@ def _words(names: pa.Array) -> _Marks:
     keys = np.unique(node[is_long].astype(np.int64) << 32 | np.asarray(coded.indices))
     starts = np.searchsorted(keys >> 32, np.arange(len(names) + 1))
     return _Marks(starts, keys & 0xFFFFFFFF, coded.dictionary)
-
-
-def _spans(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The entries of these CSR rows, and the place in `rows` of each."""
-    lengths = starts[rows + 1] - starts[rows]
-    owner = np.repeat(np.arange(len(rows)), lengths)
-    return (starts[rows] - np.cumsum(lengths) + lengths)[owner] + np.arange(len(owner)), owner

@@ -11,6 +11,7 @@ from explorer.graph.index import least
 from explorer.graph.nearby import link_lists
 from explorer.phrases import counted, number, percent, shorten
 from explorer.summaries.base import Summary
+from explorer.summaries.belonging import belonging
 from explorer.summaries.contract import Column, Exhibit
 from explorer.summaries.items import Items, Kind
 from explorer.time_phrases import HOUR, MINUTE, Clock
@@ -34,6 +35,8 @@ _ROLES = {
     Kind.PATH: ("start", "on a path"),
     Kind.INFLUENCER: ("influencer", "follower"),
 }
+LED = (Kind.STAR, Kind.INFLUENCER, Kind.FAN_OUT, Kind.FAN_IN, Kind.BURST)
+"""The kinds that are named after their hub."""
 NAMED = 2
 """How many of a group's members a description names."""
 
@@ -74,6 +77,13 @@ def best_known(graph: Graph, nodes: np.ndarray, count: int) -> np.ndarray:
     return nodes[least(-graph.degrees[nodes], count)]
 
 
+def particular(graph: Graph, nodes: np.ndarray, kind: Kind, count: int) -> list[str]:
+    """The names of those that stand best for an item of these nodes, as in its description."""
+    scores = belonging(graph, Items.from_parts([(kind, [nodes])])) if len(nodes) > 1 else nodes
+    by_number = np.argsort(nodes, kind="stable")
+    return graph.names_of(nodes[by_number[least(-scores[by_number], count)]])
+
+
 def listing(graph: Graph, nodes: np.ndarray) -> str:
     """Such as "Valjean, Marius and 8 others"."""
     return _listing(graph.names_of(best_known(graph, nodes, NAMED + 1)), len(nodes), NAMED)
@@ -103,7 +113,7 @@ def _described(summary: Summary, chosen: np.ndarray) -> list[str]:
     graph, items = summary.graph, summary.items.take(chosen)
     bounds = np.append(np.column_stack([items.starts[:-1], items.splits]), len(items.members))
     sizes = np.diff(bounds)
-    names = iter(graph.names_of(_leading(summary, items.members, sizes)))
+    names = iter(graph.names_of(_leading(belonging(graph, items), items.members, sizes)))
     parts = iter([(list(islice(names, min(size, NAMED + 1))), size) for size in sizes.tolist()])
     lines, verbs = [], _star_verbs(graph, items)
     for item, (kind, (first, count), (second, other_count)) in enumerate(
@@ -141,11 +151,11 @@ def _described(summary: Summary, chosen: np.ndarray) -> list[str]:
     return lines
 
 
-def _leading(summary: Summary, members: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _leading(fame: np.ndarray, members: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Of parts of these sizes, the few members of each that name it best. Picking them one by
     one is far quicker than sorting all."""
     sizes = sizes[sizes > 0]
-    starts, fame = np.cumsum(sizes) - sizes, summary.distinction[members]
+    starts = np.cumsum(sizes) - sizes
     keys = members.astype(np.int64) << 32 | np.arange(len(members))  # of equals, the lowest node
     picked = np.empty((len(sizes), NAMED + 1), np.int64)
     for turn in range(NAMED + 1):
@@ -197,11 +207,14 @@ def short_label(summary: Summary, item: int) -> str:
         return " → ".join(f"{len(part):,}" for part in parts)
     if items.kind(item) == Kind.INFLUENCER:
         parts = parts[:1]
+    if items.kind(item) == Kind.FAN_IN:
+        parts = parts[::-1]
     if items.kind(item) in (Kind.FAN, Kind.CONNECTOR):
         parts = parts[1:]
     more = sum(map(len, parts)) - 1
-    side = np.sort(min(parts, key=len))
-    name = shorten(graph.names_of([side[summary.distinction[side].argmax()]])[0], 15)
+    is_led = items.kind(item) in LED and len(parts[0]) == 1
+    nodes = parts[0] if is_led else np.concatenate(parts)
+    name = shorten(particular(graph, nodes, items.kind(item), 1)[0], 15)
     return f"{name} +{more:,}" if more else name
 
 

@@ -18,7 +18,7 @@ from explorer.views.reports.rows import keep_row_facts
 from explorer.views.selection import item_id, node_id
 from explorer.views.shapes import SummaryView
 
-REVISION = 1
+REVISION = 2
 """Raise it when anything that is found here changes, so that what is stored is found anew."""
 FIRST_ITEMS = 100
 """What the list and the picture open on."""
@@ -74,7 +74,7 @@ def prepare_view(view: SummaryView, progress: Progress) -> list[str]:
 
     of_claims = ["cells", "_has_two_sides", *(column.key for column in summary.ORDERS)]
     of_claims += ["strangers"] * ("out_of_place" in of_claims)
-    own = ["distinction", "is_of_groups", "items.sizes", "items.holders"]
+    own = ["is_of_groups", "items.sizes", "items.holders"]
     own += ["totals"] * ("totals" in vars(summary)) + [f"claims.{name}" for name in of_claims]
     names = [*view.prepared(), *(f"summary.{name}" for name in own)]
     # First, since the others may be reached through what is in it.

@@ -11,9 +11,11 @@ import pytest
 
 import explorer
 from explorer.graph import graph_of_pairs
+from explorer.summaries.belonging import CANDIDATES, belonging
 from explorer.summaries.items import Items, Kind
 from explorer.summaries.structures import StructureSummary
 from explorer.summaries.supernodes import SupernodeSummary
+from explorer.views.drawing import svg
 from explorer.views.notes import Notebook
 from explorer.views.picture import Picture
 from explorer.views.shapes import view_of
@@ -67,6 +69,41 @@ def test_stars_of_one_hub_or_of_like_names_are_told_apart():
 def test_no_two_glyphs_have_one_label(method):
     found = labels(explorer.summarize("sample:botnet", method))
     assert len(found) == len(set(found))
+
+
+@pytest.mark.parametrize("method", ["vog", "dpgs", "map"])
+def test_the_list_names_the_member_that_the_glyph_does(method):
+    network = nx.powerlaw_cluster_graph(600, 4, 0.7, seed=1)
+    view = view_of(explorer.summarize(network, method))
+    for item, line in enumerate(view.descriptions(np.arange(len(view.summary.items)))):
+        (name,) = view.names.apart([item])
+        assert name.text in re.findall(r"\d+", re.sub(r"\d+ (other|neighbour)", "", line))
+        assert view.glyph(item, 9).label.split()[0] == name.text
+        assert not re.search(r"^(\d+) · .*\b\1\b(?! other)", line)
+
+
+def test_the_maps_legend_says_what_its_colours_mean():
+    view = view_of(explorer.summarize(nx.connected_caveman_graph(30, 12), "map"))
+
+    def titles(**picture):
+        return [entry.title for entry in svg.legend(Picture(**picture).scene(view, Notebook()))]
+
+    assert "One colour: closely linked regions" in titles()
+    assert not any("One colour" in title for title in titles(colour=next(iter(view.colourings))))
+
+
+def test_belonging_is_what_its_definition_gives():
+    network = nx.powerlaw_cluster_graph(500, 5, 0.7, seed=2)
+    graph, rng = graph_of_pairs(np.array(network.edges), 500), np.random.default_rng(0)
+    hub = max(network, key=network.degree)
+    groups = [[hub, next(iter(network[hub]))], rng.permutation(500)[:300].tolist()]
+    scores = belonging(graph, Items.from_parts((Kind.NEAR_CLIQUE, [own]) for own in groups))
+    expected = []
+    for own in groups:
+        tried = sorted(own, key=lambda node: (-network.degree(node), node))[:CANDIDATES]
+        inside = network.subgraph(own).degree
+        expected += [(node in tried) * inside[node] ** 2 / network.degree(node) for node in own]
+    assert scores == pytest.approx(expected, abs=1e-6)
 
 
 def test_what_is_not_among_the_top_supernodes_is_rolled_up():

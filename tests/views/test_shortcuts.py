@@ -25,8 +25,10 @@ def summary():
 
 def test_the_leading_members_are_those_that_a_sort_gives(summary):
     parts = [part for item in range(len(summary.items)) for part in summary.items.parts(item)]
-    ranked = [sorted(part, key=lambda node: (-summary.distinction[node], node)) for part in parts]
-    found = naming._leading(summary, summary.items.members, np.array([0, *map(len, parts), 0]))
+    fame = summary.graph.degrees % 7
+    ranked = [sorted(part, key=lambda node: (-fame[node], node)) for part in parts]
+    members = summary.items.members
+    found = naming._leading(fame[members], members, np.array([0, *map(len, parts), 0]))
     assert found.tolist() == [node for part in ranked for node in part[: naming.NAMED + 1]]
 
 

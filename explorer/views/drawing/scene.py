@@ -111,6 +111,8 @@ class Scene:
     """Counts what is shown and what is left off."""
     colour_key: list[tuple[str, str]] = field(default_factory=list)
     """(colour, meaning), when an attribute colours the glyphs."""
+    colour_note: str = ""
+    """What the colours mean otherwise, if each by itself means nothing."""
     link_key: dict[str, str] = field(default_factory=dict)
     """What an "arrow" and a link's "width" mean, where the rows decide them."""
     window: Window | None = None

@@ -113,7 +113,7 @@ GLYPH_STYLES = {
     "supernode": Style("Supernode", "Nodes with similar links; paler is sparser inside.",
                        "#7866e0"),
     "group": Style("Group", "Nodes that link alike, or a group of such groups. Area follows "
-                   "members; regions of one colour are closely linked.", "#0072b2"),
+                   "members.", "#0072b2"),
     "blurred": Style("Group", "Nodes of one kind. Area follows their share, with noise.",
                      "#7866e0"),
     "remainder": Style("The rest", "Nodes of which this picture says little.", "#a3abba"),

@@ -49,7 +49,7 @@ def style_mark(key: str, colour: str | None = None) -> Markup:
 def legend(scene: Scene) -> list[LegendEntry]:
     """What the scene's shapes, lines and colours mean."""
     glyph_styles, styles = {g.style for g in scene.glyphs}, {link.style for link in scene.links}
-    grey = OTHER_COLOUR if scene.colour_key else None  # colour then means something else
+    grey = OTHER_COLOUR if scene.colour_key or scene.colour_note else None
     entries = [
         LegendEntry(style_mark(key, grey), style.title, style.meaning)
         for key, style in GLYPH_STYLES.items()
@@ -64,6 +64,13 @@ def legend(scene: Scene) -> list[LegendEntry]:
         entries.append(LegendEntry(Markup(f'<path d="{_KEY_MARKS[key]}" fill="#8892a6"/>'), title))
     if any(glyph.pinned for glyph in scene.glyphs):
         entries.append(LegendEntry(Markup(_pin_ring(0.8, 0.2)), "Pinned"))
+    if scene.colour_note and not scene.colour_key:
+        colours = list(dict.fromkeys(glyph.colour for glyph in scene.glyphs if glyph.colour))
+        spots = zip(colours, ((-0.5, 0.4), (0.5, 0.4), (0, -0.45)), strict=False)
+        dots = (
+            Markup('<circle r=".45" fill="{}" cx="{}" cy="{}"/>').format(c, *xy) for c, xy in spots
+        )
+        entries.append(LegendEntry(Markup().join(dots), scene.colour_note))
     swatch = Markup('<circle r=".7" fill="{}"/>')
     return entries + [LegendEntry(swatch.format(c), title) for c, title in scene.colour_key]
 

@@ -1,5 +1,6 @@
 """A hierarchy: a map to zoom through, and a matrix in the same order."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -47,7 +48,7 @@ class View(SummaryView):
         names = [self._atlas.name(item).text for item in items.tolist()]
         members = super().descriptions(items)
         return [
-            own if own.startswith(name.rstrip("…")) else f"{name} · {own}"
+            own if _names(own, name) else f"{name} · {own}"
             for name, own in zip(names, members, strict=True)
         ]
 
@@ -85,9 +86,8 @@ class View(SummaryView):
             return f"{whole} with no edges."
         inside, usual = summary.columns["inner_share"][item], volume / (2 * self.graph.edge_count)
         text = (
-            f"{whole}. Of {'its' if size == 1 else 'their'} {counted(volume, 'link')}, "
-            f"{percent(inside)} stay in the group, where degrees alone would predict "
-            f"{percent(usual)}."
+            f"{whole}. Of {'its' if size == 1 else 'their'} links, {percent(inside)} stay in the "
+            f"group, where degrees alone would predict {percent(usual)}."
         )
         # Beside it lie its siblings, and those of each group around it.
         trail = summary.trail(item)
@@ -135,6 +135,12 @@ class View(SummaryView):
     @cached_property
     def matrix(self) -> Matrix:
         return _NestedMatrix(self.summary)
+
+
+def _names(description: str, name: str) -> bool:
+    """Whether it begins with this name, or lists it. A shortened one fits by its beginning."""
+    whole = "" if name.endswith("…") else r"(,| and |$)"
+    return bool(re.search(rf"(^|, | and ){re.escape(name.rstrip('…'))}{whole}", description))
 
 
 @kept

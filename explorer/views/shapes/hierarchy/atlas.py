@@ -100,7 +100,10 @@ class Atlas:
         trail = [(self.name(i).text, self.window_on(i)) for i in here]
         caption = self._caption(here, len(dots), len(edges), len(ties), tie_count)
         links = [*ties, *edges, *leads]
-        return Scene(glyphs, links, caption, window=window, trail=[("Whole graph", WHOLE), *trail])
+        trail = [("Whole graph", WHOLE), *trail]
+        return Scene(
+            glyphs, links, caption, colour_note=self._colour_note, window=window, trail=trail
+        )
 
     def _radius(self, item: int, window: Window) -> float:
         return self.places.circle(item).radius * window.zoom
@@ -157,6 +160,13 @@ class Atlas:
 
     def _colour(self, item: int) -> str:
         return self._region_colours[self.summary.trail(item)[0]]
+
+    @cached_property
+    def _colour_note(self) -> str:
+        colours = [colour for colour in self._region_colours if colour != OTHER_COLOUR]
+        if len(colours) > len(set(colours)):
+            return "One colour: closely linked regions"
+        return "One colour: one region" * (len(colours) > 1)
 
     @cached_property
     def _region_colours(self) -> list[str]:
