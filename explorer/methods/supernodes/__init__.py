@@ -114,7 +114,7 @@ def _method(
     credit: str,
     options: type[SearchOptions],
     function: str,
-    revision: int = 2,
+    revision: int = 3,
 ) -> Method:
     purpose = f"{good_for}; ignores direction and weights."
     function = f"{__name__}.{function}"
@@ -151,7 +151,7 @@ METHODS: tuple[Method, ...] = (
         "Riondato, García-Soriano and Bonchi, ICDM 2014",
         S2lOptions,
         "density:s2l",
-        revision=3,
+        revision=4,
     ),
     _method(
         "grass",
@@ -160,7 +160,7 @@ METHODS: tuple[Method, ...] = (
         "LeFevre and Terzi, SDM 2010",
         GrassOptions,
         "density:grass",
-        revision=3,
+        revision=4,
     ),
     _method(
         "saa-gs",
@@ -169,7 +169,7 @@ METHODS: tuple[Method, ...] = (
         "after Beg, Ahmad, Zaman and Khan, PAKDD 2018",
         SaaGsOptions,
         "density:saa_gs",
-        revision=3,
+        revision=4,
     ),
     _method(
         "ssumm",
@@ -186,7 +186,7 @@ METHODS: tuple[Method, ...] = (
         "Zhou, Liu, Lee, Shin, Shen and Cheng, SDM 2021",
         DpgsOptions,
         "dpgs:summarize",
-        revision=3,
+        revision=4,
     ),
     *joint.METHODS,
 )

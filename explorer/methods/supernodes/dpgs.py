@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import ceil, inf, isqrt, log, log2
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.algorithms.coarsening import Level, block_count
-from explorer.compiled import borrowing_kernel, int64
+from explorer.algorithms.coarsening import Level, arc_spans, block_count
+from explorer.compiled import borrowing_kernel, int64, parallel_map
 from explorer.graph import Graph
 from explorer.graph.narrowing import components
 from explorer.methods.supernodes import DpgsOptions
@@ -46,9 +47,11 @@ def summarize(graph: Graph, options: DpgsOptions, progress: Progress) -> Superno
     elif graph.node_count:
         search.regroup(_finest_near_shortest(graph, descent, stage(progress, 0, 0.95)).group)
     labels, notes = search.labels(), []
-    is_open = graph.edge_count and not options.min_groups
+    may_be_lumped = not options.min_groups and 2 * search.level.inner.sum() > graph.edge_count
     # A piece of two-mode data has both sides, so it cannot be a group.
-    if is_open and search.side_count == 1 and (piece := _lumped_pieces(graph, labels)) is not None:
+    may_be_lumped &= search.side_count == 1
+    del descent, search  # scoring needs their memory
+    if may_be_lumped and (piece := _lumped_pieces(graph, labels)) is not None:
         labels = np.where(piece < 0, labels, labels.max() + 1 + piece)
         notes.append(
             "Most of this graph is in separate pieces, and each is kept as a supernode. For a "
@@ -185,14 +188,18 @@ def _priced(unpriced: Objective, level: Level) -> Objective:
     return unpriced._replace(block_price=log2(max(k * (k + 1) / 2 / blocks - 1, 1)))
 
 
-@borrowing_kernel
 def total_value(level: Level, objective: Objective) -> float:
     """What merges and moves raise, with each unit as a group."""
+    return sum(parallel_map(partial(_value_of_rows, level, objective), arc_spans(level.indptr)))
+
+
+@borrowing_kernel
+def _value_of_rows(level: Level, objective: Objective, span: tuple[int, int]) -> float:
     total = 0.0
-    for p in range(len(level.size)):
+    for p in range(span[0], span[1]):
         size = int64(level.size[p])
         total += group_value(objective, int64(level.inner[p]), size)
         for at in range(level.indptr[p], level.indptr[p + 1]):
-            cells = size * level.size[level.indices[at]]
+            cells = 0 if objective.code == DEGREE else size * level.size[level.indices[at]]
             total += block_value(objective, int64(level.weights[at]), cells) / 2
     return total

@@ -38,7 +38,7 @@ def summarize(graph: Graph, options: LosslessOptions, progress: Progress) -> Sup
 def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndarray:
     progress(0, "Finding nodes with shared neighbours")
     search = Search(graph, options.seed)
-    search.pair_up(_OBJECTIVE, 2 if search.is_large else 4, stage(progress, 0, 0.25))
+    search.pair_up(_OBJECTIVE, 2 if search.is_large else 3, stage(progress, 0, 0.25))
     useful = np.clip(2 + 3 * log2(search.mean_degree), 7, 14)
     sweeps = int(np.clip(25 * LARGE_WORK / max(search.work, 1), 4, useful))
     heats = np.linspace(0.25, -0.03, sweeps * options.effort).clip(0)

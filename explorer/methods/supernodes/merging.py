@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
 
 from explorer.algorithms.coarsening import Level
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import borrowing_kernel, int64, kernel
-from explorer.methods.supernodes.candidates import applications
-from explorer.methods.supernodes.levels import descending, run_spans
-from explorer.methods.supernodes.lookahead import look_ahead
-from explorer.methods.supernodes.objectives import Objective
-from explorer.methods.supernodes.rows import (
-    Groups,
-    Row,
-    load_group,
-    load_unit,
-    new_groups,
-    new_row,
-    tie,
+from explorer.methods.supernodes.applications import Applications, applications, visit_spans
+from explorer.methods.supernodes.levels import Span, descending, run_spans
+from explorer.methods.supernodes.lookahead import (
+    fetch_neighbours,
+    is_uncached,
+    look_ahead,
+    look_ahead_of_group,
 )
+from explorer.methods.supernodes.objectives import Objective
+from explorer.methods.supernodes.replicas import Replica, most_replicas, new_replica
+from explorer.methods.supernodes.rows import load_group, load_unit, tie
 from explorer.progress import Progress, silent
 
 
@@ -26,16 +27,19 @@ def best_partners(
     level: Level, objective: Objective, partners: np.ndarray, progress: Progress = silent
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each unit's best merge among the proposed pairs that it is in: the partner, and the gain."""
-    count, groups = len(level.size), new_groups(level)
-    starts, applicants = applications(groups.of, partners)
-    gains = np.full(len(applicants), -np.inf)
+    lists, replica = applications(partners), cache(lambda _: new_replica(level))
+    gains = np.empty(len(lists.applicants))
 
-    def rate(first: int, last: int) -> None:
-        rows = new_row(count), new_row(count)
-        _rate_merges(level, objective, groups, *rows, starts, applicants, gains, first, last)
+    def rate(thread: int, span: Span) -> None:
+        _rate_merges(level, objective, replica(thread), lists, gains, span)
 
-    run_spans(rate, count, len(level.indices) * partners.shape[1], progress)
-    return _best_of(starts, applicants, gains)
+    if len(level.size) < 2:
+        gains[:] = -np.inf
+    else:
+        spans, work = visit_spans(level, lists, np.diff(level.indptr))
+        longest_first = [spans[at] for at in np.argsort(work)[::-1]]
+        run_spans(rate, longest_first, progress, most_replicas(level))
+    return _best_of(*lists, gains)
 
 
 def cheapest_merges(
@@ -50,20 +54,20 @@ def cheapest_merges(
 def _rate_merges(
     level: Level,
     objective: Objective,
-    groups: Groups,
-    unit: Row,
-    row: Row,
-    starts: np.ndarray,
-    applicants: np.ndarray,
+    replica: Replica,
+    lists: Applications,
     gains: np.ndarray,
-    first: int,
-    last: int,
+    span: Span,
 ) -> None:
-    for b in range(first, last):
+    groups, unit, row = replica.groups, replica.unit, replica.row
+    for b in range(span[0], span[1]):
+        look_ahead_of_group(level, replica, b)
         latest = b
-        for at in range(starts[b], starts[b + 1]):
-            look_ahead(level, groups, unit, row, applicants, at)
-            v = int64(applicants[at])
+        for at in range(lists.starts[b], lists.starts[b + 1]):
+            look_ahead(level, replica, lists.applicants, at, level.size)
+            if is_uncached(level) and at + 3 < len(gains):
+                fetch_neighbours(level, replica, int64(lists.applicants[at + 3]))
+            v, gains[at] = int64(lists.applicants[at]), -np.inf
             if v in (b, latest):
                 continue
             if latest == b:
@@ -82,6 +86,9 @@ def _best_of(
         partner[b], best[b] = b, -np.inf
     for b in range(len(best)):
         for at in range(starts[b], starts[b + 1]):
+            later = applicants[min(at + 16, len(applicants) - 1)]
+            prefetch(best, later)
+            prefetch(partner, later)
             v = applicants[at]
             if gains[at] > best[v]:
                 partner[v], best[v] = b, gains[at]

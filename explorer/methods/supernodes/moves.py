@@ -2,48 +2,30 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import cache, partial
+from math import isqrt
 
 import numpy as np
 
 from explorer.algorithms.coarsening import Level
 from explorer.algorithms.grouping import compacted
-from explorer.compiled import borrowing_kernel, inline_kernel, int64
-from explorer.methods.supernodes.candidates import applications
-from explorer.methods.supernodes.levels import spans
-from explorer.methods.supernodes.lookahead import look_ahead
-from explorer.methods.supernodes.objectives import DEGREE, DENSITY, Objective
-from explorer.methods.supernodes.rows import (
-    NONE,
-    Groups,
-    Row,
-    add_edges,
-    add_member,
-    degree,
-    load_group,
-    load_unit,
-    new_groups,
-    new_row,
-    relink,
-    remove_member,
-    square,
-    squares_among,
-    survey,
-    tie,
+from explorer.compiled import map_on_threads, parallel_map
+from explorer.methods.supernodes.applications import applications, is_shared, visit_spans
+from explorer.methods.supernodes.levels import Span
+from explorer.methods.supernodes.objectives import Objective
+from explorer.methods.supernodes.replicas import (
+    Replica,
+    commit,
+    most_replicas,
+    new_log,
+    new_replica,
+    taken_back,
 )
+from explorer.methods.supernodes.rows import relink
+from explorer.methods.supernodes.visits import Sweep, visit_groups
 from explorer.progress import Progress, silent
 
-
-class Sweep(NamedTuple):
-    """The units that apply to group b are `applicants[starts[b]:starts[b + 1]]`."""
-
-    starts: np.ndarray
-    applicants: np.ndarray
-    slack: np.ndarray
-    """The loss that each unit accepts in a move."""
-    ties: np.ndarray
-    """Each unit's tie to its own group, as of the last visit there."""
-    keeps_count: bool
+_NO_LOG = new_log(0)
 
 
 class Mover:
@@ -52,14 +34,20 @@ class Mover:
     def __init__(
         self, level: Level, group: np.ndarray | None = None, keeps_count: bool = False
     ) -> None:
-        count = len(level.size)
-        self.level, self.groups, self.keeps_count = level, new_groups(level, group), keeps_count
-        self._ties, self._ties_known = np.zeros(count), group is None
-        self._rows = new_row(count), new_row(count), new_row(count)
+        self.level, self.keeps_count = level, keeps_count
+        self._ties_known, self._tasks_done = group is None, 0
+        if group is not None and not keeps_count:
+            # A group takes a member's number, to share its cache line and leave free ones about.
+            member = np.empty(len(group), np.int32)
+            member[group] = np.arange(len(group), dtype=np.int32)
+            group = member[group]
+        copies = most_replicas(level) if is_shared(level) else 1
+        self._replicas = parallel_map(lambda _: new_replica(level, group), range(copies))
+        self.groups = self._replicas[0].groups
 
     def group(self) -> np.ndarray:
         """The group of each unit, numbered 0..k-1."""
-        return compacted(self.groups.of)
+        return compacted(self.groups.of.astype(np.int32))
 
     def sweep(
         self,
@@ -69,142 +57,52 @@ class Mover:
         progress: Progress = silent,
     ) -> None:
         """Offer each unit the groups of its partners, and let it go where it is worth most."""
+        if len(slack) < 2:
+            return
         if not self._ties_known:
             self._ties_known = True
             self.sweep(objective, partners[:, :0], slack)
-        relink(self.level, self.groups)
-        count, work = len(slack), len(self.level.indices) * (partners.shape[1] + 2)
-        lists = applications(self.groups.of, np.ascontiguousarray(partners))
-        sweep = Sweep(*lists, slack, self._ties, self.keeps_count)
-        for first, last in spans(count, work):
-            _visit_groups(self.level, objective, self.groups, *self._rows, sweep, first, last)
-            progress(last / max(count, 1), "Moving nodes between groups")
+        level, replicas = self.level, self._replicas
+        lists = applications(partners, self.groups.of.astype(np.int32))
+        sweep = Sweep(objective, *lists, slack, self.keeps_count)
+        rounds = _in_rounds(*visit_spans(level, lists, self.groups.arcs))
+        if not is_shared(level):
+            visit_groups(level, sweep, replicas[0], _NO_LOG, rounds[0][0])
+            relink(level, self.groups)
+            return
+        most = max(
+            lists.starts[last] - lists.starts[first] for own in rounds for first, last in own
+        )
+        log_of = cache(lambda _: new_log(2 * most + 3 * len(slack) + 1))
+
+        def attempt(thread: int, span: Span) -> tuple[np.ndarray, np.ndarray]:
+            visit_groups(level, sweep, replicas[thread], log_of(thread), span)
+            return taken_back(level, replicas[thread], log_of(thread))
+
+        for done, spans in enumerate(rounds, 1):
+            logs = map_on_threads(attempt, spans, len(replicas))
+            parallel_map(partial(self._commit, logs, done == len(rounds)), replicas)
+            self._tasks_done += len(logs)
+            progress(done / len(rounds), "Moving nodes between groups")
+
+    def _commit(
+        self, logs: list[tuple[np.ndarray, np.ndarray]], is_last: bool, replica: Replica
+    ) -> None:
+        first = self._tasks_done + 1
+        for task, log in enumerate(logs, first):
+            commit(self.level, replica, *log, task, first, self.keeps_count)
+        if is_last:
+            relink(self.level, replica.groups)
 
 
-@inline_kernel
-def _is_alone(groups: Groups, v: int) -> bool:
-    return groups.before[v] == NONE and groups.after[v] == NONE
-
-
-@inline_kernel
-def admit(
-    level: Level, objective: Objective, groups: Groups, unit: Row, v: int, row: Row, b: int
-) -> None:
-    """Move v to b, and keep b's row right."""
-    a, to_b = int64(groups.of[v]), int64(unit.edges[b])
-    # Surveying the unit's groups takes in its old one only if it has an edge there.
-    unsurveyed = unit.edges[a] == 0
-    if objective.code == DENSITY:
-        row.squares[0] -= squares_among(groups, row, b, unit) + unsurveyed * square(groups, row, a)
-    remove_member(level, groups, v)
-    add_member(level, groups, v, b)
-    for i in range(unit.lengths[0]):
-        r = int64(unit.touched[i])
-        add_edges(row, r, int64(unit.edges[r]))
-    add_edges(row, b, to_b + 2 * level.inner[v])
-    row.edges[a] -= to_b
-    if to_b and row.edges[a] == 0 and groups.head[a] != NONE:
-        _unlist(row, a)  # or a later member's edge to it would list it twice
-    row.squares[0] += unsurveyed * square(groups, row, a)
-    survey(objective, groups, row, b, unit)
-
-
-@inline_kernel
-def _unlist(row: Row, r: int) -> None:
-    at = row.lengths[0] - 1
-    while row.touched[at] != r:
-        at -= 1
-    row.lengths[0] -= 1
-    row.touched[at] = row.touched[row.lengths[0]]
-
-
-@inline_kernel
-def _consider(
-    level: Level,
-    objective: Objective,
-    groups: Groups,
-    unit: Row,
-    v: int,
-    row: Row,
-    b: int,
-    home: Row,
-    sweep: Sweep,
-) -> None:
-    if row.lengths[1] > 8 * degree(level, v) + 32:
-        return  # v would spoil far more blocks than it has edges, and is slow to rate there
-    if objective.code == DEGREE and degree(level, v) == 0:
-        return  # a whole component fits anywhere, and a group of them is slow to load
-    load_unit(level, groups, unit, v)
-    offer, a = tie(level, objective, groups, unit, v, row, b), int64(groups.of[v])
-    is_small = groups.arcs[a] < 16 * degree(level, v) + 64
-    # Moves at no gain would scatter a hub's leaves, unless they only lead to larger groups.
-    may_wander = is_small or sweep.keeps_count or groups.size[b] > groups.size[a]
-    offer += sweep.slack[v] if may_wander else -1e-6
-    if _is_alone(groups, v):
-        sweep.ties[v] = 0.0
-    elif offer > sweep.ties[v] and is_small:
-        # A tie to a small group soon goes stale. One to a large group lasts, and is dear to check.
-        load_group(level, objective, groups, home, a)
-        sweep.ties[v] = tie(level, objective, groups, unit, v, home, a)
-    if offer > sweep.ties[v]:
-        admit(level, objective, groups, unit, v, row, b)
-
-
-@inline_kernel
-def _weakest_member(
-    level: Level,
-    objective: Objective,
-    groups: Groups,
-    unit: Row,
-    row: Row,
-    b: int,
-    ties: np.ndarray,
-) -> int:
-    """Bring every member's tie up to date on the way."""
-    v = weakest = int64(groups.head[b])
-    while v != NONE:
-        load_unit(level, groups, unit, v)
-        ties[v] = tie(level, objective, groups, unit, v, row, b)
-        if ties[v] < ties[weakest]:
-            weakest = v
-        v = int64(groups.after[v])
-    return weakest
-
-
-@borrowing_kernel
-def _visit_groups(
-    level: Level,
-    objective: Objective,
-    groups: Groups,
-    unit: Row,
-    row: Row,
-    home: Row,
-    sweep: Sweep,
-    first: int,
-    last: int,
-) -> None:
-    unused = first
-    for b in range(first, last):
-        if groups.head[b] == NONE:
-            continue
-        load_group(level, objective, groups, row, b)
-        latest = NONE
-        for at in range(sweep.starts[b], sweep.starts[b + 1]):
-            look_ahead(level, groups, unit, row, sweep.applicants, at)
-            v = int64(sweep.applicants[at])
-            if (
-                v != latest
-                and groups.of[v] != b
-                and not (sweep.keeps_count and _is_alone(groups, v))
-            ):
-                _consider(level, objective, groups, unit, v, row, b, home, sweep)
-            latest = v
-        if _is_alone(groups, int64(groups.head[b])):
-            continue
-        v = _weakest_member(level, objective, groups, unit, row, b, sweep.ties)
-        if sweep.ties[v] + sweep.slack[v] < 0 and not sweep.keeps_count:
-            while groups.head[unused] != NONE:
-                unused = (unused + 1) % len(groups.head)
-            remove_member(level, groups, v)
-            add_member(level, groups, v, unused)
-            sweep.ties[v] = 0.0
+def _in_rounds(spans: list[Span], work: list[int]) -> list[list[Span]]:
+    """More rounds outdate fewer moves. Fuller ones, with the longest task first, idle less."""
+    share = sum(work) / isqrt(len(spans))
+    rounds, room = list[list[Span]](), 0.0
+    for at in sorted(range(len(spans)), key=lambda at: -work[at]):
+        if room < work[at] / 2 and (not rounds or len(rounds[-1]) % 2 == 0):
+            rounds.append([])
+            room = max(share, 4 * work[at])
+        rounds[-1].append(spans[at])
+        room -= work[at]
+    return rounds

@@ -21,6 +21,7 @@ from explorer.methods.supernodes.objectives import (
 )
 
 NONE = -1
+"""The end of a list. Loops test `>= 0`, which spares numba its check for a negative index."""
 
 
 class Groups(NamedTuple):
@@ -58,21 +59,32 @@ def new_groups(level: Level, group: np.ndarray | None = None) -> Groups:
     return groups
 
 
-def new_row(count: int) -> Row:
+def new_row(count: int, edges: np.ndarray | None = None, is_heavy: np.ndarray | None = None) -> Row:
+    """An empty row, on arrays of its own or on the given zeros."""
     touched, heavy = np.empty((2, count + 1), np.uint32)
-    edges, is_heavy = np.zeros(count, np.int32), np.zeros(count, bool)
+    if edges is None or is_heavy is None:
+        edges, is_heavy = np.zeros(count, np.int32), np.zeros(count, bool)
     return Row(edges, touched, heavy, is_heavy, np.zeros(2, np.int64), np.zeros(1))
 
 
 @inline_kernel
-def add_member(level: Level, groups: Groups, v: int, b: int) -> None:
+def is_alone(groups: Groups, v: int) -> bool:
+    return (groups.before[v] & groups.after[v]) < 0
+
+
+@inline_kernel
+def add_member(level: Level, groups: Groups, v: int, b: int, before: int = NONE) -> None:
+    """Put v first in b's list, or next after the member `before`."""
     groups.of[v] = b
     groups.size[b] += level.size[v]
     groups.arcs[b] += degree(level, v)
-    groups.after[v], groups.before[v] = groups.head[b], NONE
-    if groups.head[b] != NONE:
-        groups.before[groups.head[b]] = v
-    groups.head[b] = v
+    if before == NONE:
+        after, groups.head[b] = groups.head[b], v
+    else:
+        after, groups.after[before] = groups.after[before], v
+    groups.after[v], groups.before[v] = after, before
+    if after != NONE:
+        groups.before[after] = v
 
 
 @inline_kernel
@@ -86,6 +98,14 @@ def remove_member(level: Level, groups: Groups, v: int) -> None:
         groups.after[before] = after
     if after != NONE:
         groups.before[after] = before
+
+
+@inline_kernel
+def unused_number(groups: Groups, v: int) -> int:
+    """For a new group of v, which is not alone: its own number if that is free, or the next."""
+    while groups.head[v] != NONE:
+        v = v + 1 if v + 1 < len(groups.head) else 0
+    return v
 
 
 @inline_kernel
@@ -157,14 +177,14 @@ def survey(objective: Objective, groups: Groups, row: Row, b: int, among: Row) -
     if objective.code == DENSITY:
         row.squares[0] += squares_among(groups, row, b, among)
     elif objective.code != DEGREE:
-        half, length = (groups.size[b] + 1) // 2, row.lengths[1]
+        half, length = (groups.size[b] + 1) // 2, np.uint64(row.lengths[1])
         for i in range(among.lengths[0]):
             r = among.touched[i]
             valued = block_value(objective, int64(row.edges[r]), half * groups.size[r]) > 0
             fresh = valued & (r != b) & (not row.is_heavy[r])
             row.heavy[length] = r
             row.is_heavy[r] |= fresh
-            length += fresh
+            length += np.uint64(fresh)
         row.lengths[1] = length
 
 
@@ -172,7 +192,7 @@ def survey(objective: Objective, groups: Groups, row: Row, b: int, among: Row) -
 def load_edges(level: Level, groups: Groups, row: Row, b: int) -> None:
     clear(row)
     v, inner = int64(groups.head[b]), 0
-    while v != NONE:
+    while v >= 0:
         add_unit(level, groups, row, v)
         inner += level.inner[v]
         v = int64(groups.after[v])

@@ -6,16 +6,17 @@ from math import log
 
 import numpy as np
 
-from explorer.algorithms.coarsening import Level, contract, node_level
+from explorer.algorithms.coarsening import Level, contract, contract_nodes
 from explorer.algorithms.grouping import compacted
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.graph.sides import sides_of
-from explorer.methods.supernodes.candidates import NEIGHBOUR, closest, lookalikes
-from explorer.methods.supernodes.levels import near_order, twin_leaders
+from explorer.methods.supernodes.candidates import NEIGHBOUR, lookalikes
+from explorer.methods.supernodes.levels import node_order, twin_leaders
 from explorer.methods.supernodes.merging import best_partners, cheapest_merges
 from explorer.methods.supernodes.moves import Mover
 from explorer.methods.supernodes.objectives import Objective
+from explorer.methods.supernodes.shortlists import closest
 from explorer.progress import Progress, stage, steps
 
 LARGE_WORK = 4_000_000
@@ -44,16 +45,15 @@ class Search:
         side = sides_of(graph)
         self.side_count = int(side.max(initial=0)) + 1
         leader = twin_leaders(graph, side, at_least)
-        nodes = node_level(graph, by_degree)
         is_leader = leader == np.arange(len(leader))
-        order = near_order(nodes)
+        order = node_order(graph)
         self._node_in_group = order[is_leader[order]]
         self.group = np.arange(len(self._node_in_group), dtype=np.int32)
         unit_of_leader = np.empty(len(leader), np.int32)
         unit_of_leader[self._node_in_group] = self.group
         self.unit_of = unit_of_leader[leader]
         self.unit_side = side[self._node_in_group]
-        self.units = contract(nodes, self.unit_of)
+        self.units = contract_nodes(graph, self.unit_of, by_degree)
         self._level: Level | None = self.units
         followers = np.flatnonzero(~is_leader)
         self._merges = [np.column_stack([leader[followers], followers])]
@@ -148,6 +148,7 @@ class Search:
 
     def refine(self, objective: Objective, sweeps: int, heat: float, progress: Progress) -> None:
         """Move units between the groups that there are, at a temperature that falls to 0."""
+        self._level = None  # its memory is needed
         mover = Mover(self.units, self.group, keeps_count=True)
         for turn, part in enumerate(steps(progress, sweeps), 1):
             rank = mover.groups.size[mover.groups.of].astype(np.int64) << 32
@@ -162,7 +163,9 @@ class Search:
         if not self._shortlist.size:
             self._list_closest(256, stage(progress, 0, 0.25))
             progress = stage(progress, 0.25, 1)
-        mover = Mover(self.units, None if self._level is self.units else self.group)
+        group = None if self._level is self.units else self.group
+        self._level = None  # its memory is needed
+        mover = Mover(self.units, group)
         for heat, part in zip(heats, steps(progress, len(heats)), strict=True):
             # Two from the shortlist in turn, and three by chance.
             listed = self._shortlist[:, self._listed : self._listed + 2]

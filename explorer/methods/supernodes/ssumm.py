@@ -9,22 +9,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from math import log, log2
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.algorithms.coarsening import Level, block_count
-from explorer.compiled import int64, kernel
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.supernodes import SsummOptions
-from explorer.methods.supernodes.levels import descending
+from explorer.methods.supernodes.budget import best_that_fit, ranked_blocks, worth_key, worth_of
 from explorer.methods.supernodes.objectives import SPARSE_L1, Objective
 from explorer.methods.supernodes.search import LARGE_WORK, Search
 from explorer.options import option
 from explorer.progress import Progress, stage, steps
 from explorer.summaries.supernodes import SupernodeSummary
-from explorer.summaries.supernodes.partition import Partition, Stored, edge_list_bits
+from explorer.summaries.supernodes.partition import edge_list_bits, sparse_bits
 
 _FIRST_PRICES = Objective(SPARSE_L1, block_price=0.75, group_price=0.2)
 
@@ -59,7 +58,8 @@ def summarize(graph: Graph, options: SsummOptions, progress: Progress) -> Supern
     else:
         plans = _plans(search, budget, options.effort, stage(progress, 0, 0.9))
         labels = max(plans, key=lambda plan: plan.saved).labels
-    store = partial(_fit, budget=budget)
+    del search  # scoring needs its memory
+    store = partial(best_that_fit, budget=budget)
     return SupernodeSummary.of(
         graph, labels, "uniform", store=store, progress=stage(progress, 0.9, 1)
     )
@@ -85,87 +85,31 @@ def _plans(search: Search, budget: float, effort: int, progress: Progress) -> It
         prices = Objective(SPARSE_L1, price, price * plan.group_share)
 
 
-def _bits(node_count: int, groups: Any, superedges: Any, heaviest: Any) -> Any:
-    """SSumM's size, of one summary or of arrays of them."""
-    return (node_count + 2 * superedges) * np.log2(groups) + superedges * np.log2(heaviest)
-
-
 def _full_bits(level: Level, node_count: int) -> float:
     heaviest = max(level.weights.max(initial=1), level.inner.max(initial=1))
-    return _bits(node_count, max(len(level.size), 1), block_count(level), float(heaviest))
-
-
-def _running_bits(node_count: int, groups: np.ndarray | int, edges: np.ndarray) -> np.ndarray:
-    """The size with the first 1, 2, ... of these blocks, given the number of groups by then."""
-    return _bits(node_count, groups, np.arange(1, len(edges) + 1), np.maximum.accumulate(edges))
+    return sparse_bits(node_count, len(level.size), block_count(level), float(heaviest))
 
 
 def _plan(search: Search, budget: float, prices: Objective) -> Plan:
-    level, n = search.level, len(search.unit_of)
-    ends, edges, savings, worth = _useful_blocks(level, prices.group_price)
-    order = descending(worth)
-    edges, worth = edges[order], worth[order]
-    first_use = _first_uses(ends, order, search.count)
-    used = np.cumsum(np.bincount(first_use, minlength=len(order) + 1))[:-1]
-    bits = _running_bits(n, np.minimum(used + search.side_count, search.count), edges)
-    count = int(np.searchsorted(bits, budget, "right"))
-    label = np.where(first_use < count, np.arange(1, search.count + 1), -search.group_sides())
-    wanted = np.count_nonzero(worth > prices.block_price)
-    k = int(np.count_nonzero(label > 0)) + search.side_count + 1
-    superedge_bits = 2 * log2(k) + log2(edges[:count].max(initial=1))
+    n, (ranking, first_use) = len(search.unit_of), ranked_blocks(search.level, prices.group_price)
+    uses = np.sort(first_use)
+
+    def groups_with(count: int) -> int:
+        used = int(np.searchsorted(uses, ranking.last_key(count), "right"))
+        return used + search.side_count
+
+    def bits(count: int) -> float:
+        groups = min(groups_with(count), search.count)
+        return sparse_bits(n, groups, count, ranking.heaviest(count))
+
+    count, wanted = ranking.most_within(bits, budget), ranking.up_to(worth_key(prices.block_price))
+    is_used, k = first_use <= ranking.last_key(count), groups_with(count) + 1
+    label = np.where(is_used, np.arange(1, search.count + 1, dtype=np.int32), -search.group_sides())
+    superedge_bits = 2 * log2(k) + log2(ranking.heaviest(count))
     return Plan(
-        labels=label[search.labels()],
-        saved=savings[order[:count]].sum(),
-        demand=float(bits[wanted - 1] / budget) if wanted else 0.25,
-        left_out=max(worth[count], 0) if count < len(order) else 0,
+        labels=label[search.labels()] + search.side_count,
+        saved=ranking.saved(count),
+        demand=bits(wanted) / budget if wanted else 0.25,
+        left_out=max(worth_of(ranking.keys[count]), 0) if count < len(ranking.keys) else 0,
         group_share=(n + 2 * count) / (k * log(2)) / superedge_bits,
     )
-
-
-def _fit(partition: Partition, budget: float) -> Stored:
-    """The blocks that save most, as many as fit."""
-    savings = partition.edges - partition.l1_errors
-    rows = np.flatnonzero(savings > 0)
-    rows = rows[descending(savings[rows])]
-    bits = _running_bits(len(partition.group), max(len(partition), 1), partition.edges[rows])
-    kept = np.zeros(len(savings), bool)
-    kept[rows[bits <= budget]] = True
-    return Stored(kept)
-
-
-@kernel
-def _useful_blocks(
-    level: Level, group_price: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The blocks over half full: their groups, edges, saved error, and worth.
-
-    The worth is the saving less a share of the price of both groups.
-    """
-    room, count = len(level.indices) // 2 + len(level.size), 0
-    ends, edges = np.empty((room, 2), np.int32), np.empty(room, np.int64)
-    savings, worth, uses = np.empty(room), np.empty(room), np.zeros(len(level.size), np.int64)
-    for p in range(len(level.size)):
-        size, end = int64(level.size[p]), int64(level.indptr[p + 1])
-        for at in range(int64(level.indptr[p]), end + 1):
-            q, weight, cells = p, level.inner[p], size * (size - 1) // 2
-            if at < end:
-                q, weight = int64(level.indices[at]), level.weights[at]
-                cells = size * level.size[q] if q > p else 0
-            if 0 < cells < 2 * weight:
-                ends[count, 0], ends[count, 1], edges[count] = p, q, weight
-                savings[count] = 2 * weight * weight / cells - weight
-                uses[p] += 1
-                uses[q] += 1
-                count += 1
-    for row in range(count):
-        worth[row] = savings[row] - group_price * (1 / uses[ends[row, 0]] + 1 / uses[ends[row, 1]])
-    return ends[:count], edges[:count], savings[:count], worth[:count]
-
-
-@kernel
-def _first_uses(ends: np.ndarray, order: np.ndarray, group_count: int) -> np.ndarray:
-    """Where in this order of the blocks each group first occurs; the end, if it never does."""
-    first = np.full(group_count, len(order))
-    for at in range(len(order) - 1, -1, -1):
-        first[ends[order[at], 0]] = first[ends[order[at], 1]] = at
-    return first

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from explorer.algorithms.grouping import members_by_group
+from explorer.algorithms.sorting import sorted_into_groups
+from explorer.compiled import map_on_threads
 from explorer.errors import UserError
 from explorer.graph import Graph, unordered_keys
 from explorer.progress import Progress, silent
@@ -16,14 +17,15 @@ from explorer.summaries.base import Summary
 from explorer.summaries.claimed_pairs import ClaimedPairs
 from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.items import Items, Kind
+from explorer.summaries.supernodes.blocks import block_spans, renumbered_blocks
 from explorer.summaries.supernodes.headlines import (
     SCORE_HEADLINES,
     joint_headlines,
     misplaced_share,
 )
 from explorer.summaries.supernodes.partition import NO_PAIRS, Partition, Stored, ratio
+from explorer.summaries.supernodes.sums import Reconstruction, group_sums
 
-Reconstruction = Literal["lossless", "uniform", "degree"]
 Value = str | float | None
 
 
@@ -118,23 +120,33 @@ class SupernodeSummary(Summary):
         else:
             stored = Stored(np.ones(len(partition.blocks), bool))
         progress(0.5, "Ranking the supernodes")
-        columns = _columns(partition, stored, reconstruction)
-        score = columns["cost_saved"] if rank_by is None else rank_by(partition)
-        order = np.lexsort((-columns["nodes"], -score))
+
+        def ranked() -> tuple[dict[str, np.ndarray], np.ndarray]:
+            columns = _columns(partition, stored, reconstruction)
+            score = columns["cost_saved"] if rank_by is None else rank_by(partition)
+            order = np.lexsort((-columns["nodes"], -score))
+            return {key: column[order] for key, column in columns.items()}, order
+
+        jobs: list[Callable[[], Any]] = [
+            ranked,
+            lambda: _metrics(partition, stored, reconstruction),
+        ]
+        threads = len(block_spans(partition.blocks))
+        (columns, order), metrics = map_on_threads(lambda _, job: job(), jobs, threads)
+        progress(0.7, "Listing the superedges")
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
         group = rank[partition.group]
-        starts, members = members_by_group(group, len(order))
-        blocks, rows = _renumbered(partition.blocks, rank)
-        progress(0.9, "Scoring the summary")
+        starts, members = sorted_into_groups(group, len(order))
+        blocks, kept = renumbered_blocks(partition.blocks, stored.kept, rank)
         return cls(
             graph=graph,
             items=Items(np.full(len(order), Kind.SUPERNODE, np.uint8), starts, starts[1:], members),
-            columns={key: column[order] for key, column in columns.items()},
-            metrics=_metrics(partition, stored, reconstruction),
+            columns=columns,
+            metrics=metrics,
             group=group,
             blocks=blocks,
-            kept=stored.kept[rows],
+            kept=kept,
             reconstruction=reconstruction,
             added=stored.added,
             removed=stored.removed,
@@ -314,37 +326,17 @@ def value_title(attribute: str, value: Value) -> str:
     return text if is_word and isinstance(value, str) else f"{attribute} {text}"
 
 
-def _renumbered(blocks: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The blocks under the groups' new numbers, and the row that each came from."""
-    p, q = rank[blocks[:, 0]], rank[blocks[:, 1]]
-    rows = np.argsort(unordered_keys(p, q, len(rank)))
-    p, q = p[rows], q[rows]
-    return np.column_stack([np.minimum(p, q), np.maximum(p, q), blocks[rows, 2]]), rows
-
-
 def _columns(
     partition: Partition, stored: Stored, reconstruction: Reconstruction
 ) -> dict[str, np.ndarray]:
-    edges, cells, inner, kept = partition.edges, partition.cells, partition.inner, stored.kept
-    if reconstruction == "lossless":
-        saved = 2 * edges - cells - 1
-        error = partition.per_group(np.where(kept, cells - edges, edges)) / 2
-    elif reconstruction == "uniform":
-        saved = np.maximum(edges * (edges / cells) - 1, 0)
-        error = partition.per_group(np.where(kept, partition.l1_errors, edges)) / 2
-    else:
-        saved, error = edges - 1, partition.kl_by_group()
-    owner, under_superedge = partition.blocks[inner, 0], edges * kept
-    density = np.zeros(len(partition))
-    density[owner] = edges[inner] / cells[inner]
-    covered = partition.per_group(under_superedge).astype(np.int64)
-    covered[owner] -= under_superedge[inner]
+    sizes = partition.sizes
+    sums = group_sums(partition.blocks, sizes, stored.kept, reconstruction)
     return {
-        "nodes": partition.sizes,
-        "density": density,
-        "edges_covered": covered,
-        "cost_saved": partition.per_group(saved * kept) / 2,
-        "error": error,
+        "nodes": sizes,
+        "density": sums.inner / (sizes * (sizes - 1) // 2).clip(1),
+        "edges_covered": sums.covered.astype(np.int64),
+        "cost_saved": sums.saved,
+        "error": partition.kl_by_group(sums.error) if reconstruction == "degree" else sums.error,
     }
 
 
@@ -352,12 +344,13 @@ def _metrics(
     partition: Partition, stored: Stored, reconstruction: Reconstruction
 ) -> dict[str, float]:
     m, kept = partition.graph.edge_count, stored.kept
-    superedges, covered = int(np.count_nonzero(kept)), int(partition.edges @ kept)
-    metrics = partition.scores(kept)
+    sums = partition.totals(kept)
+    superedges, covered = int(np.count_nonzero(kept)), int(sums.covered_edges)
+    metrics = partition.scores(kept, sums)
     metrics |= {"superedges": superedges, "edges_covered_share": ratio(covered, m)}
     if reconstruction == "lossless":
         corrections = len(stored.added) + len(stored.removed)
-        needed = m - covered + int(partition.cells @ kept) - covered
+        needed = m - covered + int(sums.covered_cells) - covered
         metrics["corrections"] = corrections
         metrics["stored_ratio"] = ratio(superedges + corrections, m)
         metrics["wrong_pairs"] = needed - corrections

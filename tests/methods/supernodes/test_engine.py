@@ -3,19 +3,20 @@ from math import log
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
-from explorer.algorithms.coarsening import contract, node_level
+from explorer.algorithms import coarsening, sorting
+from explorer.algorithms.coarsening import contract, contract_nodes, node_level
 from explorer.algorithms.grouping import compacted
 from explorer.compiled import borrowing_kernel
 from explorer.graph import graph_of_pairs
-from explorer.methods.supernodes import levels
-from explorer.methods.supernodes.candidates import closest
+from explorer.methods.supernodes import applications, levels
 from explorer.methods.supernodes.levels import twin_leaders
 from explorer.methods.supernodes.merging import best_partners
-from explorer.methods.supernodes.moves import admit
+from explorer.methods.supernodes.moves import Mover
 from explorer.methods.supernodes.objectives import (
     DEGREE,
     DENSITY,
@@ -25,6 +26,9 @@ from explorer.methods.supernodes.objectives import (
     weight_table,
 )
 from explorer.methods.supernodes.rows import load_group, load_unit, new_groups, new_row, tie
+from explorer.methods.supernodes.screening import new_screen, set_up_screen, tie_at_most
+from explorer.methods.supernodes.shortlists import closest
+from explorer.methods.supernodes.visits import admit
 from explorer.summaries.codes import universal
 from tests.methods.supernodes.examples import blocks, groups_of
 from tests.support import from_networkx, small_graphs
@@ -147,13 +151,93 @@ def test_the_shortlist_counts_hubs_that_it_reads_only_in_part(hubs):
     assert (np.diff(scores) < 1e-6).all()
 
 
+@borrowing_kernel
+def cap_of(level, objective, groups, row, screen, v, b):
+    load_group(level, objective, groups, row, b)
+    set_up_screen(objective, groups, row, b, screen)
+    return tie_at_most(level, objective, screen, v, True)
+
+
+@given(small_graphs(14), st.integers(0, 999), st.sampled_from([ENTRIES, SPARSE_L1]))
+def test_the_screen_holds_back_no_lone_node_that_gains(graph, seed, code):
+    n, objective = graph.node_count, objective_of(code)
+    group = compacted(np.append(n, np.random.default_rng(seed).integers(0, 1 + seed % n, n - 1)))
+    level, unit, row, screen = node_level(graph), new_row(n), new_row(n), new_screen()
+    groups = new_groups(level, group)
+    for b in range(group.max() * bool(graph.edge_count)):
+        exact = tie_of(level, objective, groups, unit, 0, row, b)
+        assert cap_of(level, objective, groups, row, screen, 0, b) >= exact - 1e-9
+
+
+def test_the_screen_turns_away_a_node_that_would_spoil_a_group():
+    level = node_level(graph_of_pairs([(u, v) for u in (0, 1, 2) for v in (3, 4, 5)] + [(6, 3)], 7))
+    groups = new_groups(level, np.array([0, 0, 0, 1, 2, 3, 4]))
+    objective = Objective(ENTRIES, 1.0)
+    assert cap_of(level, objective, groups, new_row(7), new_screen(), 6, 0) == -1
+
+
+@pytest.fixture
+def small_tasks(monkeypatch):
+    """So that a small graph is cut up as a large one is."""
+    monkeypatch.setattr(applications, "WORK_PER_TASK", 400)
+    monkeypatch.setattr(coarsening, "ARCS_PER_TASK", 200)
+    monkeypatch.setattr("explorer.summaries.supernodes.blocks.ARCS_PER_TASK", 200)
+    monkeypatch.setattr(sorting, "ENTRIES_PER_TASK", 100)
+
+
+@pytest.mark.parametrize("keeps_count", [False, True])
+def test_every_thread_ends_a_sweep_with_the_same_grouping(keeps_count, small_tasks, monkeypatch):
+    monkeypatch.setattr("explorer.methods.supernodes.moves.most_replicas", lambda _: 3)
+    level = node_level(from_networkx(nx.powerlaw_cluster_graph(400, 3, 0.5, seed=0)))
+    rng, start = np.random.default_rng(0), np.arange(400, dtype=np.int32) // 2
+    mover = Mover(level, start, keeps_count)
+    for _ in range(3):
+        partners = rng.integers(0, 400, (400, 4), np.int32)
+        mover.sweep(objective_of(ENTRIES), partners, rng.exponential(0.5, 400))
+    first, *others = mover._replicas
+    assert (mover.group() != start).mean() > 0.2
+    assert (mover.group().max() == 199) == keeps_count
+    assert np.array_equal(first.groups.size, np.bincount(first.groups.of, minlength=400))
+    for other in others:
+        assert np.array_equal(first.groups.of, other.groups.of)
+        assert np.array_equal(first.ties, other.ties)
+
+
+@pytest.mark.parametrize("method", ["lossless", "ssumm", "dpgs"])
+def test_small_tasks_change_no_count_and_hardly_a_score(method, request):
+    graph = from_networkx(nx.powerlaw_cluster_graph(1500, 3, 0.5, seed=0))
+    whole = explorer.summarize(graph, method)
+    request.getfixturevalue("small_tasks")
+    again = type(whole).of(graph, whole.group, whole.reconstruction)
+    assert np.array_equal(np.sort(again.blocks[:, 2]), np.sort(whole.blocks[:, 2]))
+    assert again.metrics["dpgs_ratio"] == pytest.approx(whole.metrics["dpgs_ratio"])
+    key = {"ssumm": "sparse_l1_per_edge"}.get(method, f"{method}_ratio")
+    cut = explorer.summarize(graph, method)
+    assert cut.is_sound()
+    assert cut.metrics[key] == pytest.approx(whole.metrics[key], rel=0.03)
+    if method == "lossless":
+        assert np.array_equal(cut.rebuilt_edges(), graph.edges)
+
+
+def test_a_level_of_very_many_groups_has_the_right_edge_counts():
+    """Only then are they counted in a hashed table."""
+    rng = np.random.default_rng(0)
+    pairs = rng.integers(0, 300, (200_000, 2)) + 300 * rng.integers(0, 400, (200_000, 1))
+    graph = graph_of_pairs(np.vstack([pairs, [(0, v) for v in range(1, 120_000, 2)]]), 120_000)
+    group = compacted(rng.integers(0, 240, 120_000) + np.arange(120_000) // 300 * 240)
+    level, count = contract_nodes(graph, group), group.max() + 1
+    holds = sp.csr_array((np.ones(120_000, int), (group, np.arange(120_000))))
+    found = sp.csr_array((level.weights, level.indices, level.indptr), shape=(count, count))
+    found = found + sp.diags_array(2 * level.inner, dtype=int)
+    assert (found != holds @ graph.adjacency.astype(int) @ holds.T).nnz == 0
+
+
 @pytest.mark.parametrize("method", ["lossless", "s2l", "ssumm", "dpgs"])
-def test_threads_change_nothing(method, monkeypatch):
+def test_threads_change_nothing(method, small_tasks, monkeypatch):
     graph = from_networkx(nx.powerlaw_cluster_graph(400, 3, 0.5, seed=0))
-    monkeypatch.setattr(levels, "ARCS_PER_SPAN", 500)
     groups = []
     for threads in (1, 3):
-        monkeypatch.setattr("explorer.compiled.thread_count", lambda threads=threads: threads)
+        monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", threads)
         groups.append(explorer.summarize(graph, method).group)
     assert np.array_equal(*groups)
     assert not np.array_equal(groups[0], explorer.summarize(graph, method, seed=1).group)
@@ -163,7 +247,7 @@ def test_a_graph_too_large_for_the_cache_is_reordered_and_still_exact():
     """Only past some size are the units renumbered and fetched ahead."""
     nodes = np.random.default_rng(0).permutation(210_000)
     graph = graph_of_pairs(np.column_stack([nodes[:-1], nodes[1:]]), len(nodes))
-    order = levels.near_order(node_level(graph))
+    order = levels.node_order(graph)
     assert np.array_equal(np.sort(order), np.arange(len(nodes)))
     assert (np.ptp(np.argsort(order)[graph.edges], axis=1) < 10).mean() > 0.5
     summary = explorer.summarize(graph, "lossless")

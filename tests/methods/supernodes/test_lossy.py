@@ -44,7 +44,7 @@ def test_grass_on_the_worked_example():
     assert sorted(part.edges / part.cells) == pytest.approx([1 / 3, 2 / 3, 1])
     assert 2 * 5 * summary.metrics["l1_per_edge"] / 5**2 == pytest.approx(0.32)
     assert (part.edges**2 / part.cells).sum() == pytest.approx(3)
-    assert 2 * part.l1_errors.sum() == pytest.approx(20 - 12)
+    assert 2 * part.totals().l1 == pytest.approx(20 - 12)
     expected = dense_uniform(G5, summary.group)
     assert expected.sum(axis=1) == pytest.approx([2] * 5)
     assert np.trace(expected @ expected @ expected) / 6 == pytest.approx(29 / 27)

@@ -1,0 +1,181 @@
+"""The blocks that SSumM could keep, best first, and how many of them fit a budget.
+
+A block's *key* is an integer that sorts as its worth falls. Only keys are sorted, never the blocks:
+those that fit are the ones up to some key.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.algorithms.coarsening import Level, arc_spans
+from explorer.algorithms.prefetch import prefetch
+from explorer.compiled import borrowing_kernel, inline_kernel, int64, kernel, parallel_map
+from explorer.methods.supernodes.levels import Span
+from explorer.summaries.supernodes.blocks import block_spans, cells_at, l1_error
+from explorer.summaries.supernodes.partition import Partition, Stored, sparse_bits
+
+_BEFORE_ALL, _AFTER_ALL = -(2**63), 2**63 - 1
+
+
+class Part(NamedTuple):
+    """Some of the blocks that are over half full."""
+
+    keys: np.ndarray
+    edges: np.ndarray
+    savings: np.ndarray
+    """The error that a superedge saves there."""
+
+
+class Ranking:
+    def __init__(self, parts: list[Part]) -> None:
+        self._parts, self.keys = parts, np.concatenate([part.keys for part in parts])
+        middle = len(self.keys) // 2
+        if len(parts) > 1 and middle:
+            self.keys.partition(middle)
+            parallel_map(np.ndarray.sort, [self.keys[:middle], self.keys[middle:]])
+        else:
+            self.keys.sort()
+        heaviest = max(int(part.edges.max(initial=1)) for part in parts)
+        first = np.full(heaviest + 1, _AFTER_ALL)
+        for part in parts:
+            _note_first(part, first)
+        self._first_of_at_least = np.minimum.accumulate(first[::-1])[::-1].copy()
+
+    def last_key(self, count: int) -> int:
+        return int(self.keys[count - 1]) if count else _BEFORE_ALL
+
+    def up_to(self, key: int) -> int:
+        """The number of blocks up to this key."""
+        return int(np.searchsorted(self.keys, key, "right"))
+
+    def heaviest(self, count: int) -> int:
+        """The most edges in one of the first `count` blocks, and at least 1."""
+        return max(
+            int(np.searchsorted(self._first_of_at_least, self.last_key(count), "right")) - 1, 1
+        )
+
+    def most_within(self, bits: Callable[[int], float], budget: float) -> int:
+        return bisect_right(range(1, len(self.keys) + 1), budget, key=bits)
+
+    def saved(self, count: int) -> float:
+        return sum(parallel_map(partial(_saved_up_to, self.last_key(count)), self._parts))
+
+
+def ranked_blocks(level: Level, group_price: float) -> tuple[Ranking, np.ndarray]:
+    """By their saving less a share of the price of both groups. Also each group's first key."""
+    count, spans = len(level.size), arc_spans(level.indptr)
+    units, first_use = np.empty((count, 2), np.int32), np.empty(count, np.int64)
+    units[:, 0] = level.size
+    parallel_map(partial(_count_uses, level, units), spans)
+    shift = max((count * count).bit_length() - 32, 0)
+    lists = parallel_map(partial(_list_useful, level, units, group_price, shift, first_use), spans)
+    return Ranking([Part(*arrays) for arrays in lists]), first_use
+
+
+def best_that_fit(partition: Partition, budget: float) -> Stored:
+    """The blocks that save most, as many as fit."""
+    blocks, n, k = partition.blocks, len(partition.group), len(partition)
+    lists = parallel_map(partial(_list_saving, blocks, partition.sizes), block_spans(blocks))
+    parts = [Part(*arrays) for arrays in lists]
+    ranking, kept = Ranking(parts), np.zeros(len(blocks), bool)
+    count = ranking.most_within(lambda own: sparse_bits(n, k, own, ranking.heaviest(own)), budget)
+    last = ranking.last_key(count)
+    parallel_map(lambda part: kept.put(part.keys[part.keys <= last] & 0xFFFFFFFF, True), parts)
+    return Stored(kept)
+
+
+@inline_kernel
+def worth_key(worth: float, tie_break: int = 0) -> int:
+    bits = int64(np.float32(-worth).view(np.int32))
+    return (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32 | tie_break
+
+
+def worth_of(key: int) -> float:
+    bits = int(key) >> 32
+    return -float(np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF)).view(np.float32))
+
+
+@inline_kernel
+def _block(level: Level, units: np.ndarray, p: int, at: int) -> tuple[int, int, int]:
+    """The other group, the edges and the cells. The arc past a row's end is the block within."""
+    size = int64(units[p, 0])
+    if at == level.indptr[p + 1]:
+        return p, int64(level.inner[p]), size * (size - 1) // 2
+    prefetch(units, 2 * int64(level.indices[min(at + 48, len(level.indices) - 1)]))
+    q = level.indices[at]
+    return int64(q), int64(level.weights[at]), size * units[q, 0]
+
+
+@borrowing_kernel
+def _count_uses(level: Level, units: np.ndarray, span: Span) -> None:
+    """Put beside each group's size the ends of useful blocks that it is."""
+    for p in range(span[0], span[1]):
+        uses = 0
+        for at in range(int64(level.indptr[p]), int64(level.indptr[p + 1]) + 1):
+            q, edges, cells = _block(level, units, p, at)
+            uses += (cells < 2 * edges) * (1 + (p == q))
+        units[p, 1] = uses
+
+
+@kernel
+def _list_useful(
+    level: Level,
+    units: np.ndarray,
+    group_price: float,
+    shift: int,
+    first_use: np.ndarray,
+    span: Span,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    room, count = 1 + units[span[0] : span[1], 1].sum(), 0
+    keys, weights = np.empty(room, np.int64), np.empty(room, np.int32)
+    savings = np.empty(room, np.float32)
+    for p in range(span[0], span[1]):
+        first = _AFTER_ALL
+        for at in range(int64(level.indptr[p]), int64(level.indptr[p + 1]) + 1):
+            q, edges, cells = _block(level, units, p, at)
+            saving, is_useful = edges - l1_error(edges, cells), cells < 2 * edges
+            worth = saving - group_price * (1 / units[p, 1] + 1 / units[q, 1])
+            key = worth_key(worth, (min(p, q) * len(units) + max(p, q)) >> shift)
+            first = min(first, key if is_useful else _AFTER_ALL)
+            keys[count], weights[count], savings[count] = key, edges, saving
+            count += is_useful & (p <= q)
+        first_use[p] = first
+    return keys[:count].copy(), weights[:count].copy(), savings[:count].copy()
+
+
+@kernel
+def _list_saving(
+    blocks: np.ndarray, sizes: np.ndarray, span: Span
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A key ends in its block's row."""
+    room, count = span[1] - span[0], 0
+    keys, weights = np.empty(room, np.int64), np.empty(room, np.int32)
+    savings = np.empty(room, np.float32)
+    for row in range(span[0], span[1]):
+        edges = blocks[row, 2]
+        saving = edges - l1_error(edges, cells_at(blocks, sizes, row))
+        keys[count], weights[count], savings[count] = worth_key(saving, row), edges, saving
+        count += saving > 0
+    return keys[:count].copy(), weights[:count].copy(), savings[:count].copy()
+
+
+@borrowing_kernel
+def _note_first(part: Part, first: np.ndarray) -> None:
+    """The least key for each number of edges."""
+    for at, edges in enumerate(part.edges):
+        if part.keys[at] < first[edges]:
+            first[edges] = part.keys[at]
+
+
+@borrowing_kernel
+def _saved_up_to(key: int, part: Part) -> float:
+    saved = 0.0
+    for at in range(len(part.keys)):
+        saved += (part.keys[at] <= key) * part.savings[at]
+    return saved

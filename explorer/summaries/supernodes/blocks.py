@@ -1,0 +1,137 @@
+"""The table of blocks: sorted rows (p, q, edges) with p <= q, for the pairs of groups with an edge.
+
+It can be nearly as long as the graph, so it is worked on in ranges, on every core.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from explorer.algorithms.coarsening import ARCS_PER_TASK, Level, arc_spans
+from explorer.algorithms.prefetch import prefetch
+from explorer.algorithms.sorting import stable_order
+from explorer.compiled import (
+    borrowing_kernel,
+    even_spans,
+    inline_kernel,
+    int64,
+    kernel,
+    parallel_map,
+)
+
+Span = tuple[int, int]
+
+
+def block_spans(blocks: np.ndarray) -> list[Span]:
+    return even_spans(len(blocks), min(1 + len(blocks) // ARCS_PER_TASK, 256))
+
+
+def blocks_of(level: Level) -> np.ndarray:
+    """Between the level's units, and within each."""
+    spans = arc_spans(level.indptr)
+    ends = np.cumsum([0, *parallel_map(partial(_count_blocks, level), spans)])
+    blocks = np.empty((ends[-1], 3), np.int64)
+
+    def fill(at: int) -> None:
+        keys, edges = _list_blocks(level, spans[at], ends[at + 1] - ends[at])
+        _write_blocks(keys, edges, stable_order(keys), len(level.size), blocks[ends[at] :])
+
+    parallel_map(fill, range(len(spans)))
+    return blocks
+
+
+def renumbered_blocks(
+    blocks: np.ndarray, kept: np.ndarray, number: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks and a mask of them, under the groups' new numbers."""
+    keys, spans = np.empty(len(blocks), np.int64), block_spans(blocks)
+    parallel_map(partial(_fill_keys, blocks, number, keys), spans)
+    order, moved = stable_order(keys), (np.empty_like(blocks), np.empty_like(kept))
+    del keys
+    parallel_map(partial(_move_blocks, blocks, kept, number, order, *moved), spans)
+    return moved
+
+
+@inline_kernel
+def cells_at(blocks: np.ndarray, sizes: np.ndarray, row: int) -> int:
+    """The node pairs in a block, for a loop that goes through the rows in order."""
+    prefetch(sizes, blocks[min(row + 32, len(blocks) - 1), 1])
+    p, q = np.uint64(blocks[row, 0]), np.uint64(blocks[row, 1])
+    size = int64(sizes[p])
+    return size * (size - 1) // 2 if p == q else size * sizes[q]
+
+
+@inline_kernel
+def l1_error(edges: int, cells: int) -> float:
+    """Of a block whose edges are spread evenly over its node pairs."""
+    return 2 * edges * (1 - edges / cells)
+
+
+@kernel
+def block_cells(blocks: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    cells = np.empty(len(blocks), np.int64)
+    for row in range(len(blocks)):
+        cells[row] = cells_at(blocks, sizes, row)
+    return cells
+
+
+@borrowing_kernel
+def _count_blocks(level: Level, span: Span) -> int:
+    count = 0
+    for p in range(span[0], span[1]):
+        count += level.inner[p] > 0
+        for at in range(level.indptr[p], level.indptr[p + 1]):
+            count += level.indices[at] > p
+    return count
+
+
+@kernel
+def _list_blocks(level: Level, span: Span, count: int) -> tuple[np.ndarray, np.ndarray]:
+    keys, edges, end = np.empty(count + 1, np.int64), np.empty(count + 1, np.int32), np.uint64(0)
+    for p in range(span[0], span[1]):
+        keys[end], edges[end] = p * len(level.size) + p, level.inner[p]
+        end += np.uint64(level.inner[p] > 0)
+        for at in range(level.indptr[p], level.indptr[p + 1]):
+            keys[end], edges[end] = p * len(level.size) + level.indices[at], level.weights[at]
+            end += np.uint64(level.indices[at] > p)
+    return keys[:count], edges[:count]
+
+
+@borrowing_kernel
+def _write_blocks(
+    keys: np.ndarray, edges: np.ndarray, order: np.ndarray, count: int, blocks: np.ndarray
+) -> None:
+    for row, at in enumerate(order):
+        blocks[row, 0], blocks[row, 1] = divmod(np.uint64(keys[at]), np.uint64(count))
+        blocks[row, 2] = edges[at]
+
+
+@borrowing_kernel
+def _fill_keys(blocks: np.ndarray, number: np.ndarray, keys: np.ndarray, span: Span) -> None:
+    for row in range(np.uint64(span[0]), np.uint64(span[1])):
+        p, q = number[np.uint64(blocks[row, 0])], number[np.uint64(blocks[row, 1])]
+        keys[row] = min(p, q) * len(number) + max(p, q)
+
+
+@borrowing_kernel
+def _move_blocks(
+    blocks: np.ndarray,
+    kept: np.ndarray,
+    number: np.ndarray,
+    order: np.ndarray,
+    new_blocks: np.ndarray,
+    new_kept: np.ndarray,
+    span: Span,
+) -> None:
+    last = len(order) - 1
+    for row in range(span[0], span[1]):
+        prefetch(blocks, 3 * order[min(row + 32, last)] + 1)
+        prefetch(kept, order[min(row + 32, last)])
+        for end in range(2):
+            prefetch(number, blocks[order[min(row + 12, last)], end])
+        at = order[row]
+        p, q = number[blocks[at, 0]], number[blocks[at, 1]]
+        new_blocks[row, 0], new_blocks[row, 1] = min(p, q), max(p, q)
+        new_blocks[row, 2], new_kept[row] = blocks[at, 2], kept[at]
