@@ -55,7 +55,7 @@ def first_places(
     place = start.astype(np.int64)
     if not len(place) or not len(values):
         return place
-    for _ in range(4):  # most runs are short, and are set aside after these
+    for _ in range(min(int(size.max()).bit_length(), 4)):  # then the short runs are set aside
         half = size >> 1
         is_less = (values.take(place + half, mode="clip") < wanted) & (size > 0)
         place += is_less * (half + 1)
