@@ -3,9 +3,11 @@
 For a large one, a worker finds them ahead and they are stored: see `views/preparation.py`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import Any, TypeVar
+
+from explorer.phrases import are_names_whole
 
 Owner = TypeVar("Owner")
 Value = TypeVar("Value")
@@ -27,7 +29,7 @@ def kept(work: Callable[[Owner], Value]) -> Callable[[Owner], Value]:
     return answer
 
 
-def kept_if_large(work: Callable[[Owner, int], Value]) -> Callable[[Owner, int], Value]:
+def kept_by_item(work: Callable[[Owner, int], Value]) -> Callable[[Owner, int], Value]:
     """For a function whose time grows with the item. Only `keep_for` has an answer kept."""
 
     @wraps(work)
@@ -41,9 +43,14 @@ def kept_if_large(work: Callable[[Owner, int], Value]) -> Callable[[Owner, int],
     return answer
 
 
-def keep_for(owner: Any, item: int) -> None:
-    answers_of(owner).setdefault(item, {})
+def keep_for(owner: Any, items: Iterable[int]) -> None:
+    for item in items:
+        answers_of(owner).setdefault(item, {})
 
 
 def kept_for(owner: Any, items: list[int]) -> Iterator[dict[str, Any] | None]:
-    return map(answers_of(owner).get, items)
+    """The answers for each, if they are kept. Those with names in full are kept apart."""
+    found = map(answers_of(owner).get, items)
+    if are_names_whole():
+        return (None if own is None else own.setdefault("whole", {}) for own in found)
+    return found

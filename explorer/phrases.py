@@ -49,6 +49,10 @@ def whole_names() -> Iterator[None]:
         _LEAST_LENGTH.reset(token)
 
 
+def are_names_whole() -> bool:
+    return bool(_LEAST_LENGTH.get())
+
+
 def shorten(text: str, length: int = 18) -> str:
     text = " ".join(text.split())
     if len(text) <= length or len(text) <= (length := max(length, _LEAST_LENGTH.get())):

@@ -89,6 +89,8 @@ def ascending(numbers: np.ndarray) -> np.ndarray:
 
 def is_among(ends: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     """A mask over `ends`."""
+    if len(ends) * len(nodes) <= _BLOCK // 8:  # not worth a mark for every node
+        return np.equal.outer(ends, nodes).any(-1)
     nodes = np.asarray(nodes, np.int64)
     member = np.zeros(nodes.max(initial=-1) + 2, bool)
     member[nodes] = True

@@ -110,11 +110,20 @@ class Items:
         """The item that each entry of `members` belongs to."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
 
+    @property
+    def part_sizes(self) -> np.ndarray:
+        """Item i has the parts 2i and 2i + 1."""
+        return np.column_stack(
+            [self.splits - self.starts[:-1], self.starts[1:] - self.splits]
+        ).ravel()
+
+    def member_parts(self) -> np.ndarray:
+        return np.arange(2 * len(self), dtype=np.int32).repeat(self.part_sizes)
+
     @cached_property
     def holders(self) -> Index:
-        """For each node, ascending: 2 × an item that holds it, and 1 more for the second part."""
-        sizes = np.column_stack([self.splits - self.starts[:-1], self.starts[1:] - self.splits])
-        return Index.of(self.members, np.arange(sizes.size, dtype=np.int32).repeat(sizes.ravel()))
+        """The parts that hold each node."""
+        return Index.of(self.members, self.member_parts())
 
     def holding(self, nodes: np.ndarray | Sequence[int]) -> np.ndarray:
         """The items that hold each of these nodes in turn."""
@@ -155,7 +164,11 @@ class Items:
 
     def id_parts(self, graph: Graph) -> list[list[list[str]]]:
         """Every item's parts, in the user's ids."""
-        ids = graph.ids_of(self.members)
+        is_member = np.zeros(graph.node_count, bool)
+        is_member[self.members] = True
+        texts = np.empty(graph.node_count, object)  # a node in many items gets its text only once
+        texts[is_member] = graph.ids_of(np.flatnonzero(is_member))
+        ids = texts[self.members].tolist()
         bounds = zip(
             self.starts.tolist(), self.splits.tolist(), self.starts[1:].tolist(), strict=False
         )

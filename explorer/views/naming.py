@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from explorer.answers import kept_for, kept_if_large
+from explorer.answers import kept_by_item, kept_for
 from explorer.graph import Graph
 from explorer.graph.index import least
 from explorer.graph.nearby import link_lists
@@ -196,7 +196,7 @@ def _listing(best: list[str], total: int, named: int) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-@kept_if_large
+@kept_by_item
 def short_label(summary: Summary, item: int) -> str:
     """What stands under a glyph: its hub or best-known member, and how many more there are."""
     if summary.titles:

@@ -50,8 +50,7 @@ def prepare_view(view: SummaryView, progress: Progress) -> list[str]:
         return []
     progress(0, "Scoring the findings")
     large, first = _large_items(view), np.arange(min(len(summary.items), FIRST_ITEMS))
-    for item in (*first.tolist(), *large):
-        keep_for(summary, item)
+    keep_for(summary, [*first.tolist(), *large])
     ranking.rows(view, notebook, first, summary.orders())
     progress(0.4, "Drawing the picture and the matrix")
     scene = Picture().scene(view, notebook)
@@ -61,8 +60,8 @@ def prepare_view(view: SummaryView, progress: Progress) -> list[str]:
     view.score_details(brief=True)
     list(view.colourings)
     for order in findings.orders(view):
-        for item in findings.top_items(view, notebook, order):
-            keep_for(summary, item)
+        keep_for(summary, top := findings.top_items(view, notebook, order))
+        for item in top:
             findings.card(view, notebook, item, order)
     for done, item in enumerate(large):
         progress(0.7 + 0.3 * done / len(large), "Going through the largest items")

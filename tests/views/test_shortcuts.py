@@ -7,11 +7,14 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 
 import explorer
+from explorer.answers import keep_for
 from explorer.columns.formulas import guarded
+from explorer.phrases import whole_names
 from explorer.views import naming
 from explorer.views.drawing.hairball import are_linked, edges_among
 from explorer.views.drawing.scene import Glyph
@@ -53,6 +56,18 @@ def test_a_table_is_written_as_the_csv_module_writes_it(odd):
     rows, expected = [["n", "text"], [1, "a"], [True, odd]], io.StringIO()
     csv.writer(expected).writerows([n, guarded(t) if isinstance(t, str) else t] for n, t in rows)
     assert csv_file({"n": [1, True], "text": ["a", odd]}) == "\ufeff" + expected.getvalue()
+    coded = pa.DictionaryArray.from_arrays([0, 0], [odd])
+    columns = {"n": pa.array([1, -2]), "is": pa.array([True, False]), "text": coded}
+    assert csv_file(columns) == csv_file({"n": [1, -2], "is": [True, False], "text": [odd, odd]})
+
+
+def test_a_kept_name_is_still_whole_in_print():
+    summary = explorer.summarize(nx.star_graph(["hub " * 20 + "end", *map(str, range(30))]))
+    keep_for(summary, [0])
+    assert "end" not in naming.describe(summary, 0) + naming.short_label(summary, 0)
+    with whole_names():
+        assert "end" in naming.describe(summary, 0)
+        assert "end" in naming.short_label(summary, 0)
 
 
 def test_a_changed_glyph_is_a_copy():

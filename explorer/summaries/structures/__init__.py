@@ -1,11 +1,13 @@
 """A summary as a ranked list of stars, cliques, bipartite cores and chains, scored in bits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from explorer.compiled import parallel_map
 from explorer.graph import Graph
 from explorer.graph.timed import span_of_rows
 from explorer.phrases import percent
@@ -186,10 +188,16 @@ class StructureSummary(Summary):
 
     def shape_fields(self) -> dict[str, Any]:
         names, columns = [kind.key for kind in Kind], (*self.COLUMNS, *self.finding_columns())
+        # The scores' kernels leave the interpreter free to list the ids meanwhile.
+        jobs: list[Callable[[], list[Any]]] = [
+            lambda: [self.values_of(column) for column in columns],
+            lambda: self.items.id_parts(self.graph),
+        ]
+        values, parts = parallel_map(lambda job: job(), jobs)
         fields = {
             "type": [names[kind] for kind in as_scored(self.items).kinds.tolist()],
-            "parts": self.items.id_parts(self.graph),
-            **{column.key: self.values_of(column).tolist() for column in columns},
+            "parts": parts,
+            **{column.key: own.tolist() for column, own in zip(columns, values, strict=True)},
         }
         if self.timing:
             fields["signature"] = [self.timing.signature(item) for item in range(len(self.items))]

@@ -5,6 +5,12 @@ import numpy as np
 from explorer.compiled import kernel
 
 
+def compile_kernels() -> None:
+    starts, nodes, side = np.zeros(1, np.int64), np.zeros(0, np.int32), (0, 0, 1)
+    first_places(starts, nodes, starts[:0], 0)
+    count_pixels((starts, nodes), nodes, (0, 0), side, side, np.zeros((0, 0), np.uint32))
+
+
 @kernel
 def first_places(
     starts: np.ndarray, members: np.ndarray, turns: np.ndarray, node_count: int

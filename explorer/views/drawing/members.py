@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.graph import Graph
+from explorer.graph.index import is_among
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
 from explorer.views import naming
@@ -23,13 +24,13 @@ def opened_glyph(summary: Summary, glyph: Glyph, on_canvas: dict[int, str]) -> D
     graph, kind = summary.graph, summary.items.kind(glyph.item)
     all_parts = summary.items.parts(glyph.item)
     outside = [node for node in all_parts[0][:RING_LIMIT].tolist() if node in on_canvas]
-    all_parts = [part[~np.isin(part, outside)] for part in all_parts]
+    all_parts = [part[~is_among(part, np.array(outside))] for part in all_parts]
     fringe = summary.items.nodes(glyph.item)[~summary.core_of(glyph.item)]
     parts, spots = _arrangement(summary, kind, [part for part in all_parts if len(part)], fringe)
     nodes = np.concatenate(parts)
     radius = glyph.radius * min(0.07, 1.3 / len(nodes))
     members = member_glyphs(graph, glyph, nodes, glyph.radius * spots, radius)
-    is_fringe = np.isin(nodes, fringe).tolist()
+    is_fringe = is_among(nodes, fringe).tolist()
     members = [_as_fringe(dot) if own else dot for dot, own in zip(members, is_fringe, strict=True)]
     if kind == Kind.CHAIN:
         members = [member.but(label_side="below") for member in members]
@@ -102,7 +103,7 @@ def _arrangement(
 
 def _drawn(graph: Graph, part: np.ndarray, fringe: np.ndarray, limit: int) -> np.ndarray:
     """The best linked of the core and then of the fringe, each in its true share."""
-    is_fringe = np.isin(part, fringe)
+    is_fringe = is_among(part, fringe)
     count = min(int(np.ceil(limit * is_fringe.mean())), limit - 2)
     outer = naming.best_known(graph, part[is_fringe], count)
     return np.append(naming.best_known(graph, part[~is_fringe], limit - len(outer)), outer)

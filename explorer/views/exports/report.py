@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from explorer.answers import keep_for
 from explorer.methods.registry import METHODS
 from explorer.summaries.inquiry import LIKE_THESE
 from explorer.views import naming
@@ -23,10 +24,14 @@ FIGURE_MM = 150
 """Narrower than a page, so that its labels can be read once it is fitted to a screen."""
 LISTED_ROWS = 50
 LISTED_MEMBERS = 300
+KEPT_ITEMS = 300
 
 
 def report_html(subject: Subject) -> str:
     view, notebook, summary = subject.view, subject.notebook, subject.summary
+    # These come up again and again, as rows, cards and one another's overlaps.
+    keep_for(summary, first := range(min(len(summary.items), KEPT_ITEMS)))
+    naming.descriptions(summary, np.array(first, np.int64))
     marked = sorted(
         item
         for item, note in notebook.notes.items()
@@ -40,6 +45,7 @@ def report_html(subject: Subject) -> str:
     orders.sort(key=lambda order: order != LIKE_THESE.key)  # what the user asked for comes first
     for order in [*orders, findings.RANK]:
         items = findings.passing(view, notebook, order)[: findings.CARD_COUNT].tolist()
+        keep_for(summary, items)
         cards = [_entry(subject, item, order) for item in items if item not in told]
         above = [f"#{item + 1}" for item in items if item in told]
         verdict = findings.verdict(view, order) if order in orders else ""

@@ -3,55 +3,88 @@
 import csv
 import io
 import math
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from explorer.columns.formulas import guarded
+from explorer.compiled import parallel_map
 from explorer.errors import UserError
 
-Table = dict[str, Sequence[Any]]
+Table = dict[str, Sequence[Any] | pa.Array]
+"""A long one is far quicker to write if every column is Arrow's."""
 SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 EXACT_IN_A_CELL = 10**15
-_PLAIN = re.compile(r'\w[^,"\r\n\0]*').fullmatch
+_PLAIN = r'^[\pL\pN_][^,"\r\n\x00]*$'
+_LINES_AT_ONCE = 1 << 17
+
+
+def as_lists(table: Table) -> dict[str, Sequence[Any]]:
+    def listed(values: pa.Array) -> list[Any]:
+        if not pa.types.is_dictionary(values.type):
+            return values.to_pylist()
+        return np.array(values.dictionary.to_pylist(), object)[values.indices.to_numpy()].tolist()
+
+    return {t: listed(own) if isinstance(own, pa.Array) else own for t, own in table.items()}
 
 
 def csv_file(table: Table) -> str:
     content = io.StringIO()
     csv.writer(content).writerow(map(guarded, table))
-    is_plain = [_is_plain(values) for values in table.values()]
-    columns = [
-        values if plain else [guarded(v) if isinstance(v, str) else _known(v) for v in values]
-        for values, plain in zip(table.values(), is_plain, strict=True)
-    ]
-    rows = zip(*columns, strict=True)
-    if all(is_plain):  # as most long tables are, and this takes half the time
-        content.write("".join(map((",".join(["%s"] * len(table)) + "\r\n").__mod__, rows)))
+    if table and all(map(_is_plain, columns := list(table.values()))):
+        starts = range(0, len(columns[0]), _LINES_AT_ONCE)
+        lines = parallel_map(
+            lambda at: _lines([c[at : at + _LINES_AT_ONCE] for c in columns]), starts
+        )
     else:
-        csv.writer(content).writerows(rows)
-    return "\ufeff" + content.getvalue()  # without the mark, Excel does not read it as UTF-8
+        cells = (
+            [guarded(v) if isinstance(v, str) else _known(v) for v in values]
+            for values in as_lists(table).values()
+        )
+        csv.writer(content).writerows(zip(*cells, strict=True))
+        lines = []
+    return "".join(["\ufeff", content.getvalue(), *lines])  # Excel needs the mark to read UTF-8
 
 
-def _is_plain(values: Sequence[Any]) -> bool:
-    """Whether all are integers, or all are texts that need neither quotes nor a guard."""
-    if not len(values) or not isinstance(values[0], str):
-        return set(map(type, values)) <= {int, bool}
-    try:
-        return all(map(_PLAIN, set(values)))
-    except TypeError:  # some are missing
+def _is_plain(values: Sequence[Any] | pa.Array) -> bool:
+    """Whether all are integers, yes or no, or texts that need neither quotes nor a guard."""
+    if not isinstance(values, pa.Array) or values.null_count:
         return False
+    if pa.types.is_dictionary(values.type):
+        return _is_plain(values.dictionary)
+    if pa.types.is_string(values.type):
+        return bool(pc.all(pc.match_substring_regex(values, _PLAIN)).as_py())
+    return pa.types.is_integer(values.type) or pa.types.is_boolean(values.type)
+
+
+def _lines(columns: list[pa.Array]) -> str:
+    cells = [
+        pc.if_else(own, "True", "False")
+        if pa.types.is_boolean(own.type)
+        else _decoded(own).cast(pa.string())
+        for own in columns
+    ]
+    lines = pa.ListArray.from_arrays([0, len(cells[0])], pc.binary_join_element_wise(*cells, ","))
+    return pc.binary_join(lines, "\r\n")[0].as_py() + "\r\n"
+
+
+def _decoded(values: pa.Array) -> pa.Array:
+    return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
 
 
 def parquet_file(table: Table) -> bytes:
     import pyarrow.parquet as pq
 
     content = io.BytesIO()
-    pq.write_table(
-        pa.table({title: pa.array(own, from_pandas=True) for title, own in table.items()}), content
-    )
+    columns = {
+        title: _decoded(own) if isinstance(own, pa.Array) else pa.array(own, from_pandas=True)
+        for title, own in table.items()
+    }
+    pq.write_table(pa.table(columns), content)
     return content.getvalue()
 
 
@@ -65,7 +98,7 @@ def xlsx_file(table: Table) -> bytes:
     with Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(1980, 1, 1)})  # the same table, the same file
         sheet = book.add_worksheet()
-        for column, (title, values) in enumerate(table.items()):
+        for column, (title, values) in enumerate(as_lists(table).items()):
             widest = max(len(v) if isinstance(v, str) else 8 for v in (title, *values[:200]))
             sheet.set_column(column, column, min(widest, 60) + 3)
             for row, value in enumerate((title, *values)):

@@ -1,7 +1,7 @@
 """The ranked list and the memberships as tables."""
 
 from collections.abc import Iterable
-from typing import Any
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from explorer.summaries.item_rows import rows_of
 from explorer.summaries.items import Kind
 from explorer.views import naming
 from explorer.views.exports.subject import Subject
-from explorer.views.exports.table_files import Table, csv_file
+from explorer.views.exports.table_files import Table, as_lists, csv_file
 from explorer.views.notes import Note, Notebook
 from explorer.views.reports import ranking
 
@@ -33,6 +33,10 @@ def ranking_table(summary: Summary) -> Table:
 
 
 def members_table(summary: Summary, item: int | None = None, attributes: bool = True) -> Table:
+    return {**as_lists(_member_columns(summary, item, attributes))}
+
+
+def _member_columns(summary: Summary, item: int | None, attributes: bool) -> Table:
     """A row for each member of each item, or of one."""
     graph = summary.graph
     chosen = np.arange(len(summary.items)) if item is None else np.array([item])
@@ -40,17 +44,21 @@ def members_table(summary: Summary, item: int | None = None, attributes: bool = 
     sorts = 2 * items.kinds + (items.splits < items.starts[1:])  # which decide the roles
     _, examples, sort = np.unique(sorts, return_index=True, return_inverse=True)
     titles = [(naming.part_titles(summary, i) * 2)[:2] for i in chosen[examples].tolist()]
-    roles = np.array(titles, "O").reshape(-1, 2)[sort]
-    nodes, node = np.unique(items.members, return_inverse=True)
+    is_member = np.zeros(graph.node_count, bool)
+    is_member[items.members] = True
+    node = (np.cumsum(is_member, dtype=np.int32) - 1)[items.members]
 
-    def of_members(column: pa.Array) -> list[Any]:
+    def of_members(column: pa.Array) -> pa.Array:
         """A node is in many items, and its value is made only once."""
-        return np.array(column.take(nodes).to_pylist(), object)[node].tolist()
+        return pa.DictionaryArray.from_arrays(node, column.filter(is_member))
+
+    def coded(indices: np.ndarray, values: Iterable[str]) -> pa.Array:
+        return pa.DictionaryArray.from_arrays(indices, pa.array(values, pa.string()))
 
     table: Table = {
-        "rank": (chosen[items.owners] + 1).tolist(),
-        "type": items.keys()[items.owners].tolist(),
-        "role": roles[items.owners, items.in_second.astype(int)].tolist(),
+        "rank": pa.array(chosen[items.owners] + 1),
+        "type": coded(items.kinds[items.owners], [kind.key for kind in Kind]),
+        "role": coded(2 * sort[items.owners] + items.in_second, chain(*titles)),
         "id": of_members(graph.typed_ids),
         "label": of_members(graph.ids if graph.labels is None else graph.labels),
     }
@@ -69,7 +77,7 @@ def _trust_columns(summary: Summary, item: int | None) -> Table:
         table["returns"] = inquiry.returns.members[own] / inquiry.returns.runs
     if inquiry.likeness:
         table["known_case"] = inquiry.likeness.known[items.members[own]]
-    return {title: values.tolist() for title, values in table.items()}
+    return {title: pa.array(values) for title, values in table.items()}
 
 
 def note_table(notebook: Notebook, items: Iterable[int], prefix: str = "") -> Table:
@@ -88,8 +96,8 @@ def noted_ranking(subject: Subject) -> Table:
 
 
 def noted_members(subject: Subject) -> Table:
-    table = members_table(subject.summary, subject.item)
-    notes = note_table(subject.notebook, (rank - 1 for rank in table["rank"]), "item_")
+    table = _member_columns(subject.summary, subject.item, attributes=True)
+    notes = note_table(subject.notebook, np.asarray(table["rank"]) - 1, "item_")
     notes.pop("item_note", None)  # it may be pages long, and would fill every member's row
     return {f"node {t}" if t in notes else t: own for t, own in table.items()} | notes
 
@@ -113,6 +121,6 @@ def entries_csv(rows: Rows, entries: np.ndarray) -> str:
 def link_table(graph: Graph) -> Table:
     """A node without links has a row with no target."""
     links, alone = graph.links, np.flatnonzero(graph.degrees == 0)
-    sources = graph.typed_ids.take(np.concatenate([links.source, alone])).to_pylist()
-    targets = graph.typed_ids.take(links.target).to_pylist() + [None] * len(alone)
-    return {"source": sources, "target": targets}
+    sources = graph.typed_ids.take(np.concatenate([links.source, alone]))
+    targets = [graph.typed_ids.take(links.target), pa.nulls(len(alone), sources.type)]
+    return {"source": sources, "target": pa.concat_arrays(targets)}

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from explorer.answers import kept_if_large
+from explorer.answers import kept_by_item
 from explorer.graph import Graph
-from explorer.graph.index import least
+from explorer.graph.index import is_among, least
 from explorer.graph.nearby import edges_into
 from explorer.methods.registry import METHODS
 from explorer.phrases import counted
@@ -81,7 +81,7 @@ def item_evidence(
     )
 
 
-@kept_if_large
+@kept_by_item
 def _overlapping(view: SummaryView, item: int) -> tuple[np.ndarray, np.ndarray]:
     """The other items that share nodes with it, and how many each does."""
     items = view.summary.items
@@ -105,7 +105,7 @@ def member_rows(view: SummaryView, item: int, limit: int = MEMBER_ROWS) -> list[
         in_order = items.kind(item) in (Kind.CHAIN, Kind.RELAY, Kind.LOOP)
         nodes = part[:count] if in_order else _core_first(graph, part, fringe, count)
         within = edges_into(graph, nodes, every)
-        is_fringe = np.isin(nodes, fringe).tolist()
+        is_fringe = is_among(nodes, fringe).tolist()
         inside, outside = within.tolist(), (graph.degrees[nodes] - within).tolist()
         values = [column.take(nodes).to_pylist() for column in graph.attributes.values()]
         for i, (node, name) in enumerate(zip(nodes.tolist(), graph.names_of(nodes), strict=True)):
@@ -120,12 +120,12 @@ def member_rows(view: SummaryView, item: int, limit: int = MEMBER_ROWS) -> list[
 
 
 def _core_first(graph: Graph, nodes: np.ndarray, fringe: np.ndarray, count: int) -> np.ndarray:
-    is_fringe = np.isin(nodes, fringe)
+    is_fringe = is_among(nodes, fringe)
     core = naming.best_known(graph, nodes[~is_fringe], count)
     return np.append(core, naming.best_known(graph, nodes[is_fringe], count - len(core)))
 
 
-@kept_if_large
+@kept_by_item
 def adjacency_block(view: SummaryView, item: int) -> Block | None:
     claims, graph = view.summary.claims, view.graph
     if not view.claims_pairs(item):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from explorer.answers import kept_if_large
+from explorer.answers import kept_by_item
 from explorer.phrases import counted
 from explorer.summaries.contract import Column
 from explorer.summaries.inquiry import LIKE_THESE, OUT_OF_PLACE, SURPRISE
@@ -159,7 +159,7 @@ def card(
     )
 
 
-@kept_if_large
+@kept_by_item
 def _sentence(view: SummaryView, item: int) -> str:
     return view.sentence(item)
 

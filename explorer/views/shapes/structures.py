@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.answers import kept_if_large
+from explorer.answers import kept_by_item
 from explorer.phrases import number, percent
 from explorer.summaries.structures import StructureSummary
 from explorer.views import naming
@@ -13,7 +13,7 @@ from explorer.views.html import Bar, bars_html, render
 from explorer.views.shapes.overlapping import OverlapView
 
 
-@kept_if_large
+@kept_by_item
 def _signature(summary: StructureSummary, item: int) -> str | None:
     return summary.timing and summary.timing.signature(item)
 
