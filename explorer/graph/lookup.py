@@ -87,8 +87,8 @@ def _by_name(graph: Graph, names: list[str]) -> Named:
         for column in columns:
             if len(left):
                 own, wanted = fold(column), fold(left)
-                found |= np.asarray(pc.is_in(own, wanted))
-                left = left.filter(pc.invert(pc.is_in(wanted, own)))
+                found |= np.asarray(fits := pc.is_in(own, wanted))
+                left = left.filter(pc.invert(pc.is_in(wanted, own.filter(fits))))
     return Named(found, left.to_pylist())
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, rel_entr
 
+from explorer.compiled import kernel
 from explorer.graph import Graph
+from explorer.graph.nearby import neighbour_lists
 from explorer.summaries.items import Items
 
 _DOUBT = 3
@@ -37,17 +40,19 @@ class Likeness:
     @cached_property
     def held(self) -> np.ndarray:
         """The known cases in each item."""
-        items = self.items
-        return np.bincount(items.owners[self.known[items.members]], minlength=len(items))
+        return self._held_by_side.reshape(-1, 2).sum(1)
+
+    @cached_property
+    def _held_by_side(self) -> np.ndarray:
+        sides = self.items.holders.at(np.flatnonzero(self.known))
+        return np.bincount(sides, minlength=2 * len(self.items))
 
     @cached_property
     def richness(self) -> np.ndarray:
         """Bits: the log-likelihood ratio of the item's share of known cases against the graph's,
         on its richer side. 0 without twice the odds; and, unless only one case is known, without
         two cases and a few bits."""
-        side, count = self._sides.to, 2 * len(self.items)
-        sizes = np.bincount(side, minlength=count)
-        held = np.bincount(side[self.known[self.items.members]], minlength=count)
+        sizes, held = self.items.part_sizes, self._held_by_side
         share, usual = held / np.maximum(sizes, 1), self.known.mean()
         bits = sizes * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual)) / np.log(2)
         bits *= share * (1 - usual) >= 2 * usual * (1 - share)
@@ -60,8 +65,9 @@ class Likeness:
         going by its ties alone. 0 for the known cases, and for nodes with no tie to any."""
         signs: list[np.ndarray] = []
         sizes: list[np.ndarray] = []
-        for ties in (self._sides, *_contacts(self.graph)):
-            own, size = self._signs(ties)
+        sides = Ties(self.items.members, self.items.member_parts())
+        for ties in chain([sides], _contacts(self.graph)):
+            own, size = self._signs(ties, ties is not sides)
             signs, sizes = signs + own, [*sizes, size]
         is_tied = np.any([sign > 0 for sign in signs], axis=0)
         chances = expit(_log_odds(signs, sizes, self.known))
@@ -76,44 +82,58 @@ class Likeness:
     @cached_property
     def reasons(self) -> dict[str, np.ndarray]:
         """For each node, the counts that a reader can check."""
-        adjacency, items = self.graph.adjacency, self.items
-        linked = adjacency @ self.known.astype(np.int32)
-        rich = items.members[self.richness[items.owners] > 0]
+        lists, items = neighbour_lists(self.graph), self.items
+
+        def linked_to(chosen: np.ndarray) -> np.ndarray:
+            return np.bincount(lists.at(np.flatnonzero(chosen)), minlength=len(chosen))
+
+        linked = linked_to(self.known)
+        rich = items.take(np.flatnonzero(self.richness > 0)).members
         return {
             "contacts": self.graph.degrees,
             "known_contacts": linked,
-            "shared_contacts": adjacency @ (linked > 0).astype(np.int32),
+            "shared_contacts": linked_to(linked > 0),
             "rich_groups": np.bincount(rich, minlength=len(linked)),
         }
 
-    @cached_property
-    def _sides(self) -> Ties:
-        return Ties(self.items.members, 2 * self.items.owners + self.items.in_second)
-
-    def _signs(self, ties: Ties) -> tuple[list[np.ndarray], np.ndarray]:
+    def _signs(self, ties: Ties, to_nodes: bool) -> tuple[list[np.ndarray], np.ndarray]:
         """What speaks for each node by one kind of tie, and how many such ties it has. No known
         case counts for itself, so that its signs are those that an unknown one would have."""
-        n, usual, own = len(self.known), self.known.mean(), self.known[ties.holder]
-        count = np.bincount(ties.holder, minlength=n)
-        others = np.bincount(ties.to)[ties.to] - 1
-        share = (np.bincount(ties.to, own)[ties.to] - own) / (others + _DOUBT)
-        company = np.bincount(ties.holder, share, n)
+        usual, ends = self.known.mean(), len(self.known) if to_nodes else 2 * len(self.items)
+        count, company, direct = _tally(*ties, self.known, ends, to_nodes)
         signs = [company / (count + 1) / usual, company]
-        if ties is not self._sides:
-            signs.append(
-                np.bincount(ties.holder, self.known[ties.to], n) / (count + _DOUBT) / usual
-            )
+        signs += [direct / (count + _DOUBT) / usual] if to_nodes else []
         return [np.log1p(sign, dtype=np.float32) for sign in signs], np.log1p(count)
+
+
+@kernel
+def _tally(
+    holder: np.ndarray, to: np.ndarray, known: np.ndarray, ends: int, to_nodes: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each node: its ties; the sum, over them, of the share of known cases among the others
+    with that tie; and its ties to known cases."""
+    tied, known_tied = np.zeros(ends, np.int32), np.zeros(ends, np.int32)
+    for tie in range(len(to)):
+        tied[to[tie]] += 1
+        known_tied[to[tie]] += known[holder[tie]]
+    count, company, direct = np.zeros(len(known)), np.zeros(len(known)), np.zeros(len(known))
+    for tie in range(len(to)):
+        node, end = holder[tie], to[tie]
+        count[node] += 1
+        company[node] += (known_tied[end] - known[node]) / (tied[end] - 1 + _DOUBT)
+        direct[node] += to_nodes and known[end]
+    return count, company, direct
 
 
 def _contacts(graph: Graph) -> Iterator[Ties]:
     """All contacts; then those from and to a node, for each sign of the weights. To be distrusted
     by the same people says something else than to trust them."""
-    yield Ties(np.repeat(np.arange(graph.node_count), graph.degrees), graph.indices)
+    yield Ties(np.repeat(np.arange(graph.node_count, dtype=np.int32), graph.degrees), graph.indices)
     links = graph.links
     negative = np.zeros(len(links), bool) if links.weight is None else links.weight < 0
     for chosen in (sort for sort in (~negative, negative) if sort.any()):
-        ends = links.source[chosen], links.target[chosen]
+        own = slice(None) if chosen.all() else chosen
+        ends = links.source[own], links.target[own]
         if graph.direction != "undirected":
             yield from (Ties(*ends), Ties(*ends[::-1]))
         elif not chosen.all():
