@@ -36,12 +36,22 @@ async function refusalOf(response) {
   return new Refusal(await response.json().catch(() => unexplained));
 }
 
+let unanswered = 0;
+
+/** A bar shows when an answer takes long. A job has its own, and its polls always wait. */
+function whileAnswering(address, response) {
+  if (String(address).includes("api/jobs/")) return response;
+  const count = (step) => document.body.toggleAttribute("data-answering", (unanswered += step) > 0);
+  count(1);
+  return response.finally(() => count(-1));
+}
+
 // Dash calls `fetch` itself, and would fail in silence.
 const plainFetch = window.fetch;
 window.fetch = async (address, options = {}) => {
   const headers = { ...Object.fromEntries(new Headers(options.headers)), ...ownHeaders() };
   const isCallback = String(address).includes("_dash-update-component");
-  const response = await plainFetch(address, { ...options, headers }).catch((error) => {
+  const response = await whileAnswering(address, plainFetch(address, { ...options, headers })).catch((error) => {
     if (isCallback && error.name !== "AbortError") showMessage(UNREACHABLE);
     throw error;
   });

@@ -43,6 +43,9 @@ CALLER = "GRAPH_EXPLORER_CALLER"
 CONNECTIONS = 500
 OTHER_DESCRIPTORS = 100
 CLICK_THREADS = 16
+TURN_SECONDS = 0.0005
+"""Beside a long export, a click waits this long for the interpreter after each of its hundreds of
+calls to numpy or the disk. Python's own is ten times as long."""
 FIRST_PICTURE_SECONDS = 2.0
 """What only a click needs waits so long, in order not to hold up the first picture."""
 
@@ -56,6 +59,7 @@ def serve(options: ServerOptions, graph: str | None, reading: Mapping[str, Any])
     if options.classroom:
         # Before numpy loads. On busy cores, its threads spin while they wait for one another.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.setswitchinterval(TURN_SECONDS)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         folder = stack.enter_context(_data_folder(options))
@@ -105,13 +109,18 @@ def serve(options: ServerOptions, graph: str | None, reading: Mapping[str, Any])
 
 
 def _launch(graph: str, reading: dict[str, Any], classroom: bool, stack: ExitStack) -> Launch:
-    """A log is read here, once. Visitors and jobs get only a file of what was kept of it."""
+    """A log is read here, once. Visitors and jobs get only a file of what was kept of it.
+
+    Of another large file only the first rows are checked: a worker reads it, and not the server.
+    """
     from explorer.app.context import Launch
     from explorer.readers.load import is_log, read, save_log
-    from explorer.store.user_store import key_of_file, safe_name
+    from explorer.readers.preview import preview
+    from explorer.store.user_store import LARGE_FILE, key_of_file, safe_name
 
     if not is_log(graph, split_streaming(reading)[0]):
-        read(graph, reading)
+        is_large = Path(graph).is_file() and Path(graph).stat().st_size > LARGE_FILE
+        (preview if is_large else read)(graph, reading)
         return Launch(Path(graph), reading)
     print(f"Reading {graph} …", file=sys.stderr, flush=True)
     path = Path(stack.enter_context(tempfile.TemporaryDirectory()), safe_name(Path(graph).name))
@@ -247,6 +256,7 @@ def _prepare_pictures() -> None:
     from explorer.summaries.items import Items, Kind
     from explorer.summaries.totals import totals_by_members
     from explorer.views.drawing.hairball import hairball_scene
+    from explorer.views.drawing.matrix_kernels import compile_kernels
     from explorer.views.html import compile_templates
 
     graph = load("sample:karate")
@@ -257,3 +267,4 @@ def _prepare_pictures() -> None:
     end_loading()
     time.sleep(FIRST_PICTURE_SECONDS)
     compile_templates("item", "parts", "row_parts", "node", "findings", "scores")
+    compile_kernels()

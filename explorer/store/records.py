@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, BinaryIO, TypeVar
@@ -96,6 +97,14 @@ def read_values(path: Path) -> Json:
 
 def read_about(path: Path, entry: Callable[..., Entry]) -> Entry:
     """The few facts that lists show, without reading the arrays."""
+    with refusing_damage(path):
+        status = path.stat()
+    return _about(path, entry, (STORE_VERSION, status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(2048)
+def _about(path: Path, entry: Callable[..., Any], version: tuple[int, ...]) -> Any:
+    """Nearly every request asks for some, and a list of stored work for all."""
     with _reading(path) as archive:
         return entry(**_json(archive, "about")["about"])
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
@@ -43,6 +44,8 @@ SECTIONS = {
     "shares": ".zip",
 }
 """The folders of a store, each with its files' ending. Later ones refer only to earlier ones."""
+LARGE_FILE = 50_000_000
+"""Bytes. To read more than this takes seconds."""
 NOTES_GRACE = 2_000_000
 """Bytes past a quota, so that what a user has just typed is not lost to it."""
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.+|[. ]+$')
@@ -103,6 +106,16 @@ def _file_key(name: str, path: Path) -> str:
 
 
 def key_of_file(path: Path) -> str:
+    if (status := path.stat()).st_size > LARGE_FILE:
+        return _key_of_version(
+            path, status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
+        )
+    return _file_key(safe_name(path.name), path)
+
+
+@lru_cache(8)
+def _key_of_version(path: Path, *version: int) -> str:
+    """Each tab that opens asks for the key of the command line's file."""
     return _file_key(safe_name(path.name), path)
 
 
