@@ -24,7 +24,7 @@ from explorer.summaries.base import Summary
 
 def graph_in_view(summary: Summary, view: View) -> Graph:
     """With only the attributes that the method used or that colour the picture, and of the
-    rows only the columns that have a role."""
+    rows only the columns that have a role or that the method went by."""
     graph, options = summary.graph, summary.options.values()
     named = {view.colour, "mode", *options}
     named.update(part.strip() for o in options if isinstance(o, str) for part in o.split(","))
@@ -35,6 +35,9 @@ def graph_in_view(summary: Summary, view: View) -> Graph:
         cells, headings = (
             link_cells(graph) if rows.file_columns else headed(graph, role_columns(graph))
         )
+        if (column := summary.options.get("graphs_by")) and column not in cells:
+            own = rows.text(column)
+            cells[column] = own if rows.row is None else own.take(rows.row)
         written = dict.fromkeys(("decimal", "delimiter", "date_order", "row", "fetch"))
         rows = replace(rows, file_columns=tuple(headings.values()) if rows.file_columns else ())
         rows = replace(rows, table=pa.table(cells), columns=headings, **written)  # type: ignore[arg-type]

@@ -72,6 +72,16 @@ def test_a_shares_rows_keep_their_times_and_lose_their_other_columns(stores, log
     assert rows.time.tolist() == ann.summary(key).graph.rows.time.tolist()
 
 
+def test_a_share_keeps_the_column_that_its_method_went_by(stores, write):
+    ann, bob = stores("ann"), stores("bob")
+    rows = "".join(f"a{run},b{i},run{run},secret\n" for run in range(4) for i in range(3))
+    path = write("source,target,run,memo\n" + rows, "runs.csv")
+    key = summarized(ann, "randomized", Recipe(source=ann.source_of(path, {})), graphs_by="run")
+    copy = bob.summary(opened(bob, ann.path("shares", shares.share(ann, View(summary=key)))))
+    assert copy.graph.rows.table.column_names == ["source", "target", "run"]
+    assert explorer.summarize(copy.graph, "randomized", graphs_by="run").metrics == copy.metrics
+
+
 def test_typed_rows_pass_through_a_workspace(stores, tmp_path):
     ann, bob = stores("ann"), stores("bob")
     pq.write_table(typed_log(), path := tmp_path / "log.parquet")
