@@ -20,8 +20,8 @@ BLOCK = 1 << 17
 
 
 def thread_count() -> int:
-    """As many as the kernels use."""
-    return int(os.environ.get("NUMBA_NUM_THREADS") or pa.cpu_count())
+    """As many as the kernels use. A batch's worker lowers Arrow's count to its share."""
+    return min(pa.cpu_count(), int(os.environ.get("NUMBA_NUM_THREADS") or pa.cpu_count()))
 
 
 def in_order(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:

@@ -33,8 +33,10 @@ def periods_of(graph: Graph, length: Length, narrowing: Narrowing) -> tuple[list
     kept = np.ones(len(time), bool)
     if narrowing.rows_where:
         kept &= rows_where(rows, narrowing.rows_where)
-    untimed = len(rows.once_each(np.flatnonzero(kept & np.isnan(time))))
-    times = np.unique(time[kept & rows_within(rows, narrowing.since, narrowing.until)])
+    untimed = rows.number_in(rows.once_each(np.flatnonzero(kept & np.isnan(time))))
+    if narrowing.since or narrowing.until:
+        kept &= rows_within(rows, narrowing.since, narrowing.until)
+    times = np.unique(time[kept & ~np.isnan(time)])
     if not len(times):
         raise UserError(f"No row of {graph.name} with a time is kept. Narrow it less.")
     starts, ends = _bounds(times + clock.utc_offset, length, clock)
@@ -44,7 +46,12 @@ def periods_of(graph: Graph, length: Length, narrowing: Narrowing) -> tuple[list
             f"{MOST_PERIODS:,}. Make {option('every')} longer, or set {option('since')}."
         )
     starts, ends = starts - clock.utc_offset, ends - clock.utc_offset
-    lasts = times[np.searchsorted(times, ends) - 1]
+    lasts = times[np.searchsorted(times, ends) - 1] + rows.bin_reach
+    if (lasts >= ends).any():
+        raise UserError(
+            f"These periods would cut the bins of {clock.duration(rows.time_bin)} in which "
+            f"{graph.name} is counted. Set {option('time_bin')} to a length that divides them."
+        )
     periods = [
         _period(rows, length, *own)
         for own in zip(starts.tolist(), ends.tolist(), lasts.tolist(), strict=True)

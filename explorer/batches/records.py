@@ -36,7 +36,7 @@ class Row(Record):
     headlines: list[Headline]
     remarks: list[str]
     skipped: list[str]
-    """On the rows that were left out in reading."""
+    """On what was left out in reading."""
     finding: Finding | None
     picture: str
     """SVG."""

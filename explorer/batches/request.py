@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from explorer.batches.options import BatchOptions, Length
-from explorer.batches.periods import Period
+from explorer.batches.results import Result
 from explorer.batches.tasks import Summarizing
 from explorer.errors import UserError
 from explorer.methods.controls import check_request
@@ -15,6 +15,7 @@ from explorer.methods.registry import METHODS, method_named
 from explorer.options import Options, option
 from explorer.phrases import quoted
 from explorer.readers.options import Limits, Narrowing, ReadOptions, split_options
+from explorer.readers.streaming.options import Streaming, split_streaming
 from explorer.views.exports import WRITERS
 from explorer.views.figure_options import FigureOptions
 
@@ -44,8 +45,8 @@ class Request:
 
         options = BatchOptions.parse(take(BatchOptions))
         figure = FigureOptions.parse(take(FigureOptions))
-        reading = take(ReadOptions, Narrowing, Limits)
-        split_options(reading)
+        reading = take(ReadOptions, Narrowing, Limits, Streaming)
+        split_options(split_streaming(reading)[1])
         seeds = options.seed_list()
         methods = {name: _own(name, rest) for name in options.listed("methods")}
         for name in rest.keys() - {name for own in methods.values() for name in own}:
@@ -58,24 +59,21 @@ class Request:
         length = None if options.every is None else Length.parse(options.every)
         return cls(options, reading, figure, methods, seeds, length, _endings(options))
 
-    def summarizing(
-        self, source: str, period: Period | None, method: str, seed: int
-    ) -> Summarizing:
-        narrowing = split_options(self.reading)[1]
-        if period:
-            narrowing = narrowing.model_copy(update={"since": period.since, "until": period.until})
+    def summarizing(self, result: Result, narrowing: Narrowing, seed: int) -> Summarizing:
+        method = result.method or ""
+        span = {"since": result.period.since, "until": result.period.until} if result.period else {}
         return Summarizing(
             method,
             METHODS[method].revision,
             METHODS[method].options.parse(self.methods[method] | {"seed": seed}).model_dump(),
-            narrowing,
+            narrowing.model_copy(update=span),
             self.options.chance,
             self.options.reruns,
             self.options.rank,
             self.figure,
             self.endings,
-            source,
-            {name: v for name, v in self.reading.items() if name not in Narrowing.model_fields},
+            result.source,
+            self.reading | span,
         )
 
 

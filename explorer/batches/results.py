@@ -44,7 +44,7 @@ class Batch:
     """What to call each input: its name, with only the folders that tell it from the others."""
     by_source: dict[str, list[Result]] = field(default_factory=dict)
     remarks: dict[str, str] = field(default_factory=dict)
-    """On an input's periods."""
+    """On how an input was read, and cut into periods."""
 
     def __repr__(self) -> str:
         return f"<batch in {self.index.parent}: {self.tally()}>"

@@ -34,6 +34,7 @@ from explorer.methods.registry import METHODS
 from explorer.options import option
 from explorer.progress import Progress, silent
 from explorer.readers.options import MEGABYTE
+from explorer.readers.streaming.listing import names_many
 from explorer.store.recipes import key_of
 
 PERIODS = "periods"
@@ -42,6 +43,8 @@ INDEX_SECONDS = 10
 """Between the indexes of a running batch. A long one takes at most a twentieth of the time."""
 WORKER_BYTES, BYTES_PER_FILE_BYTE = 400 * MEGABYTE, 10
 """A rough guess at a worker's memory. One that runs out of it is tried again alone."""
+COUNTED_BYTES = 400 * MEGABYTE
+"""A larger log is counted, and takes about the memory of a file of this size."""
 
 
 def run_batch(
@@ -97,9 +100,16 @@ def _names(sources: Iterable[Any], out: Path) -> dict[str, str]:
     return {source: names[source] for source in paths.values()}
 
 
+def _check_apart(source: str, out: Path) -> None:
+    log, table = Path(source).resolve(), out.resolve() / INDEX_TABLE
+    if names_many(source) and (table.is_relative_to(log) or table.match(str(log))):
+        raise UserError(f"The results would become part of this log. Put {option('out')} outside.")
+
+
 def _affordable(tasks: list[Task]) -> int:
     """Local workers."""
-    largest = max(sum(file.size for file in task.source.files.values()) for task in tasks)
+    sizes = ((own.size, own.parts) for task in tasks for own in task.source.files.values())
+    largest = max(min(size, COUNTED_BYTES) if parts else size for size, parts in sizes)
     fitting = psutil.virtual_memory().available // (WORKER_BYTES + BYTES_PER_FILE_BYTE * largest)
     return max(min(thread_count(), fitting), 1)
 
@@ -127,10 +137,13 @@ class _Run:
             progress(0, "Looking for finished work")
             self.batch.by_source[name] = [whole := Result(name)]
             try:
+                _check_apart(name, self.batch.index.parent)
                 source = Input.of(name, self.request.reading, file_at)
             except UserError as error:
                 whole.status, whole.cause = "failed", str(error)
                 continue
+            if (parts := source.files["file"].parts) > 1:
+                self.batch.remarks[name] = f"Its {parts:,} files are read as one log."
             if length is None:
                 tasks += self._summaries(name, source, [None])
             elif known := folder.record(PERIODS, PeriodList, self._periods_key(source)):
@@ -143,7 +156,7 @@ class _Run:
         return key_of([source.key, source.narrowing.model_dump(), self.request.length])
 
     def _by_period(self, name: str, source: Input, found: PeriodList) -> list[Task]:
-        self.batch.remarks[name] = found.remark
+        self.batch.remarks[name] = f"{self.batch.remarks.get(name, '')} {found.remark}".strip()
         return list(self._summaries(name, source, found.periods))
 
     def _summaries(
@@ -160,7 +173,7 @@ class _Run:
         for period, method, seed in product(periods, request.methods, request.seeds):
             result = Result(name, period, method, None if METHODS[method].secret_seed else seed)
             results.append(result)
-            task = Task(result, source, request.summarizing(name, period, method, seed))
+            task = Task(result, source, request.summarizing(result, source.narrowing, seed))
             if row := self.folders[name].finished(*self._name_and_key(task), request.endings):
                 self._finish(task, row, "skipped")
             else:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import shlex
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -54,7 +55,7 @@ class Summarizing(NamedTuple):
     endings: list[str]
     source: str
     reading: dict[str, Any]
-    """With `source`, as the user gave them: for the command that reproduces the summary."""
+    """The user's options and the period. With `source`, for the command that gives it again."""
 
 
 class Made(NamedTuple):
@@ -95,7 +96,10 @@ def perform(source: Input, work: Length | Summarizing | None, threads: int) -> A
                 return Lacking(())
             if isinstance(work, Summarizing):
                 return _summarize(reading, work)
-            periods, remark = periods_of(reading.graph, work, source.narrowing)
+            span = {end: source.reading[end] for end in ("since", "until") if end in source.reading}
+            periods, remark = periods_of(
+                reading.graph, work, source.narrowing.model_copy(update=span)
+            )
             return PeriodList(periods=periods, remark=remark)
     except Exception as error:
         if is_out_of_memory(error):
@@ -119,7 +123,9 @@ def _read(source: Input) -> Reading:
                 folder = copies.enter_context(TemporaryDirectory(prefix="graph-explorer-"))
                 paths[role] = Path(folder, paths[role].name)
                 paths[role].write_bytes(file.content)
-        return read(paths.pop("file"), source.reading | source.limits | paths)
+        reading = read(paths.pop("file"), source.reading | source.limits | paths)
+        weakref.finalize(reading.graph, copies.pop_all().close)  # a log's rows stay in its file
+    return reading
 
 
 def _summarize(reading: Reading, work: Summarizing) -> Made:
@@ -127,21 +133,23 @@ def _summarize(reading: Reading, work: Summarizing) -> Made:
         raise UserError("A worker has another version of the explorer. Install the same on all.")
     graph = narrow(reading.graph, work.narrowing)
     summary = run_with_controls(graph, work.method, work.options, work.chance, work.reruns)
-    narrowing = work.narrowing.model_dump(exclude_defaults=True)
-    step = Step(
-        work.method, summary.options | {"seed": summary.seed} | controls(summary), narrowing
-    )
-    command = instructions(work.source, work.reading, [step])
+    step = Step(work.method, summary.options | {"seed": summary.seed} | controls(summary), {})
+    # A period by itself might be counted in other bins than the whole log was.
+    of_log = reading.report.log_options
+    bins = {"time_bin": (of_log or {}).get("time_bin")}
+    command = instructions(work.source, work.reading | bins, [step])
     subject = exports.Subject.of(summary, work.rank, work.figure, command=command)
     with without_full_collections():
         files = {ending: exports.content_of(subject, ending) for ending in work.endings}
     is_open = not summary.IS_DETACHED
+    skipped = [rows.sentence() for rows in reading.report.skipped]
+    skipped += reading.report.notes * (of_log is not None)
     row = Row(
         size=(graph.node_count, graph.edge_count) if is_open else None,
         metrics=summary.metrics,
         headlines=summary.all_headlines(),
         remarks=[*filter(None, [summary.verdict()]), *summary.notes],
-        skipped=[rows.sentence() for rows in reading.report.skipped if is_open],
+        skipped=skipped * is_open,
         finding=_top_finding(subject.view),
         picture=thumbnail(subject.view),
     )

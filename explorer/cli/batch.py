@@ -16,6 +16,7 @@ from explorer.cli.flags import flag_of, given, method_flags, with_flags
 from explorer.cli.output import progress_bar
 from explorer.phrases import printable
 from explorer.progress import Progress
+from explorer.readers.streaming.options import Streaming
 from explorer.views.figure_options import FigureOptions
 
 SOME_FAILED = 1
@@ -24,7 +25,9 @@ _LISTS = {"methods": "--method", "seeds": "--seed", "write": None}
 
 
 def _own_flags() -> Iterator[click.Option]:
-    for field in BatchOptions.described() + FigureOptions.described():
+    for field in (f for m in (BatchOptions, FigureOptions, Streaming) for f in m.described()):
+        if field.name == "scheduler":
+            continue  # here it runs whole summaries
         flag = flag_of(field)
         if field.name in _LISTS:
             names = [*flag.opts, *filter(None, [_LISTS[field.name]])]

@@ -170,6 +170,29 @@ def test_a_worker_without_the_files_is_sent_them(batch, log, write, monkeypatch)
     assert "is not sent" in batch(log).failures[0].cause
 
 
+@pytest.mark.parametrize("counting", [{}, {"time_bin": "1h"}])
+def test_a_folder_is_one_log(batch, tmp_path, counting):
+    (logs := tmp_path / "logs").mkdir()
+    for seed in (1, 2):
+        (logs / f"{seed}.csv").write_text(log_text(seed))
+    options = {"rows_where": "source!=n1", "k_core": 2} | counting
+    done = batch(logs, every="month", since="2024-01-31", write="json,html", **options)
+    assert statuses(done) == ["made"] * 2 and "2 files are read as one" in page_of(done).text
+    assert done.results[0].period.since == "2024-01-31"
+    for result in done.results:
+        ours, theirs = saved(result), alone(result, options)
+        assert ours["graph"].pop("narrowing") and theirs["graph"].pop("narrowing")
+        assert ours == theirs
+    assert statuses(batch(logs, **options)) + statuses(batch(logs, **options)) == [
+        "made",
+        "skipped",
+    ]
+    (logs / "3.csv").write_text(log_text(3))
+    assert statuses(batch(logs, **options)) == ["made"]
+    assert "would cut" in batch(logs, every="6h", time_bin="1d").failures[0].cause
+    assert "part of this log" in batch(tmp_path).failures[0].cause
+
+
 def test_a_file_that_changes_midway_is_not_filed_under_its_old_content(batch, log):
     def change(done, step):
         if step.startswith("Starting"):
