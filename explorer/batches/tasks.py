@@ -96,7 +96,9 @@ def perform(source: Input, work: Length | Summarizing | None, threads: int) -> A
                 return Lacking(())
             if isinstance(work, Summarizing):
                 return _summarize(reading, work)
-            span = {end: source.reading[end] for end in ("since", "until") if end in source.reading}
+            span: dict[str, Any] = {
+                end: own for end, own in source.reading.items() if end in ("since", "until")
+            }
             periods, remark = periods_of(
                 reading.graph, work, source.narrowing.model_copy(update=span)
             )
@@ -135,15 +137,15 @@ def _summarize(reading: Reading, work: Summarizing) -> Made:
     summary = run_with_controls(graph, work.method, work.options, work.chance, work.reruns)
     step = Step(work.method, summary.options | {"seed": summary.seed} | controls(summary), {})
     # A period by itself might be counted in other bins than the whole log was.
-    of_log = reading.report.log_options
-    bins = {"time_bin": (of_log or {}).get("time_bin")}
+    report = reading.report
+    bins = {"time_bin": f"{report.time_bin:.0f}"} if report.time_bin >= 1 else {}
     command = instructions(work.source, work.reading | bins, [step])
     subject = exports.Subject.of(summary, work.rank, work.figure, command=command)
     with without_full_collections():
         files = {ending: exports.content_of(subject, ending) for ending in work.endings}
     is_open = not summary.IS_DETACHED
-    skipped = [rows.sentence() for rows in reading.report.skipped]
-    skipped += reading.report.notes * (of_log is not None)
+    skipped = [rows.sentence() for rows in report.skipped]
+    skipped += report.notes * (report.log_options is not None)
     row = Row(
         size=(graph.node_count, graph.edge_count) if is_open else None,
         metrics=summary.metrics,
