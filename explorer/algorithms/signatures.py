@@ -5,21 +5,22 @@ There they come from the shortest code for a set of snapshots. Here they follow 
 
 import numpy as np
 
+from explorer.time_phrases import DAY, HOUR, MINUTE
+
 SIGNATURES = ("one_shot", "ranged", "periodic", "flickering", "constant")
 ONE_SHOT, RANGED, PERIODIC, FLICKERING, CONSTANT = range(5)
 MOSTLY = 0.8
 MOST_SNAPSHOTS = 200
 ROWS_EACH = 4
 """A snapshot that expects so many rows is rarely empty by chance."""
-DAY = 86400.0
 
 
 def snapshot_length(span: float, has_dates: bool) -> float:
     """The unit in which a log is looked at: of a calendar, or a whole number of steps."""
     least = span / MOST_SNAPSHOTS
     if has_dates:
-        units = (unit for unit in (1.0, 60.0, 3600.0, DAY, 7 * DAY) if unit >= least)
-        return next(units, float(np.ceil(least / (7 * DAY)) * 7 * DAY))
+        units = (unit for unit in (1.0, MINUTE, HOUR, DAY, 7 * DAY) if unit >= least)
+        return float(next(units, np.ceil(least / (7 * DAY)) * 7 * DAY))
     return float(np.ceil(least)) if span > 1 else least
 
 

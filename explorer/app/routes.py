@@ -15,10 +15,10 @@ from explorer.app.state import selected
 from explorer.graph.search import best_matches
 from explorer.jobs.tasks import AT_ONCE_UP_TO, Extra, ExtraTask, ImportTask, SummaryTask
 from explorer.methods.registry import METHODS
-from explorer.readers.options import MEGABYTE, Limits
+from explorer.readers.options import MEGABYTE, TABLES, Limits
 from explorer.samples import samples
 from explorer.store.datasets import drop_refused_uploads
-from explorer.store.recipes import TABLES, Source
+from explorer.store.recipes import Source
 from explorer.summaries.base import Summary
 from explorer.views import exports
 from explorer.views.exports.reproduction import Step, as_sample, controls, instructions

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from explorer.errors import UserError
 from explorer.readers.context import ReadContext
 from explorer.readers.load import is_log
-from explorer.readers.options import MEGABYTE, Limits, Narrowing, ReadOptions, split_options
+from explorer.readers.options import MEGABYTE, TABLES, Limits, Narrowing, ReadOptions, split_options
 from explorer.readers.streaming.listing import list_files, names_many
 from explorer.readers.streaming.options import split_streaming
 from explorer.samples import resolve_sample
-from explorer.store.recipes import READERS_REVISION, TABLES, key_of
+from explorer.store.recipes import READERS_REVISION, key_of
 
 OF_ROWS = ("rows_where", "since", "until")
 MOST_SENT_MB = 500

@@ -23,7 +23,7 @@ from explorer.methods.registry import METHODS, method_named
 from explorer.options import flags as as_flags
 from explorer.phrases import printable
 from explorer.progress import stage
-from explorer.readers.options import Limits, Narrowing, ReadOptions, split_options
+from explorer.readers.options import TABLES, Limits, Narrowing, ReadOptions, split_options
 from explorer.readers.streaming.options import Streaming, split_streaming
 from explorer.samples import resolve_sample
 
@@ -82,7 +82,7 @@ def serve(graph: str | None, **flags: Any) -> None:
 def summarize(graph: str, method: str, chance: bool, reruns: int, **flags: Any) -> None:
     """Summarize GRAPH, and print the scores and the top of the ranked list."""
     reading = take(flags, ReadOptions, Narrowing, Limits, Streaming)
-    output = Output.of(flags, [graph, *map(reading.get, ("nodes", "actions", "before"))])
+    output = Output.of(flags, [graph, *map(reading.get, TABLES)])
     options = given(flags)
     method_named(method).options.parse(options)
     from explorer.methods.controls import run_with_controls
@@ -111,7 +111,7 @@ def summarize(graph: str, method: str, chance: bool, reruns: int, **flags: Any) 
 def open_saved(saved: Path, graph: str | None, **flags: Any) -> None:
     """Open a SUMMARY that was saved as JSON, on its GRAPH. An exact one needs no GRAPH."""
     reading = take(flags, ReadOptions, Narrowing, Limits, Streaming)
-    output = Output.of(flags, [saved, graph, *map(reading.get, ("nodes", "actions", "before"))])
+    output = Output.of(flags, [saved, graph, *map(reading.get, TABLES)])
     from explorer.readers.load import read
     from explorer.store.saved_summaries import SavedSummary
 

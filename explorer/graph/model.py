@@ -215,10 +215,13 @@ class Graph:
     def ids_of(self, nodes: np.ndarray | Sequence[int]) -> list[str]:
         return self.ids.take(np.asarray(nodes, np.int64)).to_pylist()
 
-    def names_of(self, nodes: np.ndarray | Sequence[int]) -> list[str]:
+    @property
+    def names(self) -> pa.StringArray:
         """What to call the nodes on screen: their labels, or else their ids."""
-        names = self.ids if self.labels is None else self.labels
-        return names.take(np.asarray(nodes, np.int64)).to_pylist()
+        return self.ids if self.labels is None else self.labels
+
+    def names_of(self, nodes: np.ndarray | Sequence[int]) -> list[str]:
+        return self.names.take(np.asarray(nodes, np.int64)).to_pylist()
 
     def index_of(self, ids: Iterable[object]) -> np.ndarray:
         """The node number of each of `ids`. An id that the graph lacks raises `UserError`."""

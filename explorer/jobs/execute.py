@@ -17,11 +17,11 @@ from explorer.methods.controls import by_chance, count_returns
 from explorer.methods.registry import method_named, run_method
 from explorer.progress import Progress, stage
 from explorer.readers.load import read
-from explorer.readers.options import MEGABYTE, Limits, Narrowing, ReadOptions
+from explorer.readers.options import MEGABYTE, TABLES, Limits, Narrowing, ReadOptions
 from explorer.readers.report import Report
 from explorer.store.disk import Quota, size_of
 from explorer.store.prepared import prepare
-from explorer.store.recipes import TABLES, Recipe, Source
+from explorer.store.recipes import Recipe, Source
 from explorer.store.saved_summaries import import_summary
 from explorer.store.user_store import UserStore
 from explorer.store.workspace_import import open_workspace

@@ -27,6 +27,8 @@ Format = Literal[
     "lgl",
 ]
 MEGABYTE = 1_000_000
+TABLES = ("nodes", "actions", "before")
+"""The reading options that name a further file."""
 
 
 def _optional(title: str, description: str, **bounds: Any) -> Any:

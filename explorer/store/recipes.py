@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from explorer.methods.registry import method_named
+from explorer.readers.options import TABLES
 from explorer.views.picture import Place
 from explorer.views.selection import MOVED, SELECTION
 
@@ -18,7 +19,6 @@ Key = Annotated[str, StringConstraints(pattern=KEY_PATTERN)]
 
 READERS_REVISION = "2"
 """Raise it when the same file and options give another graph, or the old one would be served."""
-TABLES = ("nodes", "actions", "before")
 
 
 class Model(BaseModel):

@@ -19,13 +19,14 @@ from pydantic import AwareDatetime
 from explorer.errors import UserError
 from explorer.files import replacing
 from explorer.graph import Graph
+from explorer.readers.options import TABLES
 from explorer.readers.overview import Overview, overview
 from explorer.readers.report import Report
 from explorer.samples import samples
 from explorer.store import records
 from explorer.store.disk import Quota, scratch_folder
 from explorer.store.notes import NOTES_VERSION, Groups, NoteLog
-from explorer.store.recipes import KEY_LENGTH, KEY_PATTERN, TABLES, Key, Model, Recipe, Run, Source
+from explorer.store.recipes import KEY_LENGTH, KEY_PATTERN, Key, Model, Recipe, Run, Source
 from explorer.summaries.base import Summary
 from explorer.summaries.contract import Headline
 from explorer.views.notes import Notebook

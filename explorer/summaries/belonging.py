@@ -28,11 +28,9 @@ def belonging(graph: Graph, items: Items) -> np.ndarray:
         by_degree = (-degrees[start:end].astype(np.int64) << 32) + items.members[start:end]
         is_tried[start:end] = False
         is_tried[start + least(by_degree, CANDIDATES)] = True
-    # Read-only, as a stored graph's are, so that the kernel is compiled once.
-    arrays = [own.view() for own in (graph.indptr, graph.indices, items.starts, items.members)]
-    for array in arrays:
-        array.flags.writeable = False
-    inside = _links_inside(*arrays, is_group, is_tried, np.zeros(graph.node_count, bool))
+    rows = _read_only(graph.indptr), _read_only(graph.indices)
+    lists = _read_only(items.starts), _read_only(items.members)
+    inside = _links_inside(*rows, *lists, is_group, is_tried, np.zeros(graph.node_count, bool))
     tried = np.flatnonzero(is_tried)
     owner = np.searchsorted(items.starts, tried, "right") - 1
     # Where members are hardly linked to each other, the busiest stands for them.
@@ -44,6 +42,13 @@ def belonging(graph: Graph, items: Items) -> np.ndarray:
     steps = np.flatnonzero(is_line.repeat(items.sizes))
     score[steps] = len(score) - steps
     return score
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """As a stored graph's arrays are, so that the kernel is compiled once."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 @kernel

@@ -70,7 +70,7 @@ class Categories:
         for nodes in _each_and_all(parts):
             values, counts = np.unique(codes[nodes], return_counts=True)
             share, usual = counts / len(nodes), overall[values]
-            evidence = len(nodes) * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+            evidence = share_evidence(len(nodes), share, usual)
             evidence *= (share > usual + 0.1) & (counts >= 3) & (values < len(names) - 1)
             value = values[evidence.argmax()]
             best[value] = max(best.get(value, 0.0), evidence.max() - np.log(len(names)) / 2)
@@ -162,6 +162,11 @@ def attributes_of(graph: Graph, whole: Mapping[str, pa.Array]) -> dict[str, Attr
         )
         for title, column in graph.attributes.items()
     }
+
+
+def share_evidence(count: int, share: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """The log-likelihood ratio of each share among so many nodes, against the usual one."""
+    return count * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
 
 
 def value_colours(columns: list[pa.Array]) -> Palette:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import rel_entr
 
 from explorer.answers import kept_for
 from explorer.graph.index import Index
@@ -17,7 +16,7 @@ from explorer.phrases import percent, shorten, with_end
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Kind
 from explorer.views import naming
-from explorer.views.attributes import LEAST_EVIDENCE, Attribute, Categories
+from explorer.views.attributes import LEAST_EVIDENCE, Attribute, Categories, share_evidence
 
 LENGTH = 18
 LEAST_SHARE, CLEAR_SHARE = 0.55, 0.7
@@ -78,7 +77,7 @@ class _Marks:
             return []
         share, held = counts / len(nodes), counts / self.totals[marks]
         usual = self.totals[marks] / (len(self.starts) - 1)
-        evidence = len(nodes) * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+        evidence = share_evidence(len(nodes), share, usual)
         is_telling = (share > 1.2 * usual) & (evidence > LEAST_EVIDENCE) & (counts >= 3)
         found, fit = [], share**2 * np.sqrt(held) * is_telling * (share >= LEAST_SHARE)
         if fit[best := fit.argmax()]:
@@ -182,7 +181,7 @@ class GroupNames:
                 starts = np.append(0, np.cumsum(is_known))
                 found.append(_Marks(starts, np.asarray(coded.indices), coded.dictionary, title))
         if graph.node_count <= _MOST_LABELS_READ:
-            names = graph.ids if graph.labels is None else graph.labels
+            names = graph.names
             found += [] if pc.all(pc.ascii_is_decimal(names)).as_py() else [_words(names)]
         return [marks for marks in found if len(marks.marks)]
 

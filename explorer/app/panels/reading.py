@@ -14,9 +14,9 @@ from explorer.app.panels import files
 from explorer.app.widgets import button, form, form_state, form_values, fragment, register_fragment
 from explorer.errors import UserError
 from explorer.jobs.execute import read_options
-from explorer.readers.options import ReadOptions
+from explorer.readers.options import TABLES, ReadOptions
 from explorer.readers.preview import Preview, preview
-from explorer.store.recipes import TABLES, Recipe, Run, Source, key_of
+from explorer.store.recipes import Recipe, Run, Source, key_of
 from explorer.views.html import render
 
 ROLES = ("source", "target", "weight", "type", "time")

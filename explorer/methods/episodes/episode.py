@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.methods.episodes.rhythm import Rhythm
+from explorer.summaries.episodes import IN_ORDER
 from explorer.summaries.items import Kind
 
 KIND_BITS = np.log2(7)
@@ -30,7 +31,7 @@ def joined(old: Episode, new: Episode, rhythm: Rhythm) -> Episode | None:
     """Both as one, if the new one repeats the old, or is the same fan and adds no spell."""
     if old.kind != new.kind:
         return None
-    if old.kind in (Kind.RELAY, Kind.LOOP):
+    if old.kind in IN_ORDER:
         return _sum(old, new, rhythm) if np.array_equal(old.sources, new.sources) else None
     ends = [(old.sources, new.sources), (old.targets, new.targets)]
     hubs, spokes = ends[:: -1 if old.kind == Kind.FAN_IN else 1]

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.methods.episodes.episode import Episode
 from explorer.methods.episodes.log import Log
-from explorer.summaries.episodes import steps_of
+from explorer.summaries.episodes import IN_ORDER, steps_of
 from explorer.summaries.items import Kind
 
 _ONE_WAY = (Kind.BURST, Kind.FAN_OUT, Kind.FAN_IN, Kind.BIPARTITE)
@@ -17,7 +17,7 @@ def without_repeats(episodes: list[Episode], log: Log) -> list[Episode]:
     is_held, kept = np.zeros(len(log.time), bool), []
     for episode in episodes:
         events = log.events_between(episode.sources, episode.targets, episode.intervals)
-        if episode.kind in (Kind.RELAY, Kind.LOOP):
+        if episode.kind in IN_ORDER:
             steps = steps_of(episode.kind, episode.sources, log.node_count)
             events = events[steps[log.source[events]] == log.target[events]]
         if 2 * log.count[events[is_held[events]]].sum() < log.count[events].sum():

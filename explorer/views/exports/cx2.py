@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from explorer.graph.interchange import Network, beside, records
 from explorer.views.drawing.styles import GLYPH_STYLES, LINK_STYLES
-from explorer.views.exports.networks import Looks, value_type
+from explorer.views.exports.networks import Looks, node_columns, value_type
 
 SHAPES = {
     "clique": "hexagon",
@@ -28,7 +28,7 @@ SHAPES = {
 
 def cx2(network: Network, looks: Looks | None = None) -> str:
     """Elements go by number, so a node's id is its attribute `represents`."""
-    theirs = {name: network.nodes[name].combine_chunks() for name in network.nodes.column_names}
+    theirs = node_columns(network)
     own = {"name": theirs.pop("label"), "represents": network.ids}
     mapped = {"NODE_LABEL": "name"}
     if looks is not None:

@@ -39,6 +39,10 @@ def value_type(column: pa.Array) -> str:
     return "boolean" if pa.types.is_boolean(column.type) else "string"
 
 
+def node_columns(network: Network) -> dict[str, pa.Array]:
+    return {name: network.nodes[name].combine_chunks() for name in network.nodes.column_names}
+
+
 def summary_network(view: SummaryView, notebook: Notebook) -> Network:
     """A node for each item, named by its rank, and for each node that stands beside the items."""
     graph, count, wiring = view.graph, len(view.summary.items), view.wiring()
@@ -58,7 +62,7 @@ def summary_network(view: SummaryView, notebook: Notebook) -> Network:
     nodes = np.unique(wiring.ends[is_node]) if wiring.nodes is None else wiring.nodes
     as_node = len(ids) + np.searchsorted(nodes, wiring.ends)
     ends = np.where(is_node, as_node, wiring.ends - graph.node_count)
-    labels = (graph.ids if graph.labels is None else graph.labels).take(nodes)
+    labels = graph.names.take(nodes)
     alone = pa.table({"label": labels, "type": pa.repeat("node", len(nodes))})
     items = pa.concat_tables([items, alone], promote_options="default")
     ids = pa.concat_arrays([ids, pc.binary_join_element_wise("node", graph.ids.take(nodes), ":")])
@@ -157,7 +161,7 @@ def selection_network(subject: Subject) -> Network:
 
 def part_network(part: Graph, marks: dict[str, pa.Array] | None = None) -> Network:
     """Nodes with their attributes, and links as they were read."""
-    labels = {"label": part.ids if part.labels is None else part.labels}
+    labels = {"label": part.names}
     nodes = pa.table(beside(labels | (marks or {}), part.attributes))
     ends = np.column_stack([part.links.source, part.links.target])
     edges = link_columns(part.links, "interaction")

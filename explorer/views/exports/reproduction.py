@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from explorer.options import flags
+from explorer.readers.options import TABLES
 from explorer.samples import SAMPLE_PREFIX, samples
 from explorer.summaries.base import Summary
-
-TABLES = ("nodes", "actions", "before")
 
 
 class Step(NamedTuple):

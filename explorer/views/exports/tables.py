@@ -60,7 +60,7 @@ def _member_columns(summary: Summary, item: int | None, attributes: bool) -> Tab
         "type": coded(items.kinds[items.owners], [kind.key for kind in Kind]),
         "role": coded(2 * sort[items.owners] + items.in_second, chain(*titles)),
         "id": of_members(graph.typed_ids),
-        "label": of_members(graph.ids if graph.labels is None else graph.labels),
+        "label": of_members(graph.names),
     }
     table |= _trust_columns(summary, item)
     theirs = graph.attributes if attributes else {}

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from explorer.graph.interchange import Network, beside
 from explorer.views.drawing.svg import NOT_IN_XML
-from explorer.views.exports.networks import Looks, value_type
+from explorer.views.exports.networks import Looks, node_columns, value_type
 
 ROWS_AT_ONCE = 100_000
 _HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -22,7 +22,7 @@ Pieces = list[str | pa.Array]
 
 def graphml(network: Network, looks: Looks | None = None) -> str:
     """Gephi takes the keys x, y, size, r, g and b for a node's look."""
-    nodes = beside(_gephi_columns(looks), _node_columns(network))
+    nodes = beside(_gephi_columns(looks), node_columns(network))
     ids = _text(network.ids)
 
     def keys(tag: str, columns: Columns) -> Iterator[str]:
@@ -48,7 +48,7 @@ def graphml(network: Network, looks: Looks | None = None) -> str:
 
 
 def gexf(network: Network, looks: Looks | None = None) -> str:
-    nodes, edges, ids = _node_columns(network), dict(network.edges), _text(network.ids)
+    nodes, edges, ids = node_columns(network), dict(network.edges), _text(network.ids)
     node_marks = {"id": ids, "label": _text(nodes.pop("label"))}
     edge_marks = _edge_marks(network, ids)
     if "weight" in edges:
@@ -88,10 +88,6 @@ def gexf(network: Network, looks: Looks | None = None) -> str:
             "</edges>\n</graph>\n</gexf>\n",
         ]
     )
-
-
-def _node_columns(network: Network) -> dict[str, pa.Array]:
-    return {name: network.nodes[name].combine_chunks() for name in network.nodes.column_names}
 
 
 def _gephi_columns(looks: Looks | None) -> dict[str, pa.Array]:
