@@ -1,12 +1,18 @@
 """The leading eigenvectors of the normalised adjacency matrix."""
 
+from functools import partial
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import qr
 
+from explorer.algorithms.prefetch import prefetch
+from explorer.compiled import borrowing_kernel, parallel_map, row_spans
 from explorer.progress import Progress, silent
 
 _PRODUCTS_PER_ROUND = 10
+_ARCS_PER_TASK = 50_000
+_CACHED_ENTRIES = 1 << 17
 
 
 def leading_vectors(
@@ -22,9 +28,46 @@ def leading_vectors(
     # The shift puts the eigenvalues near -1 behind those near 1.
     step = sp.csr_array(scale @ adjacency @ scale + sp.eye_array(n), dtype=np.float32) / 2
     vectors = rng.standard_normal((n, count), np.float32)
+    spare, spans = np.empty_like(vectors), row_spans(step.indptr, _ARCS_PER_TASK)
     for done in range(rounds):
         for product in range(_PRODUCTS_PER_ROUND):
             progress((done + product / _PRODUCTS_PER_ROUND) / rounds, "Finding eigenvectors")
-            vectors = step @ vectors
-        vectors = np.ascontiguousarray(qr(vectors, mode="economic", check_finite=False)[0])
+            parallel_map(
+                partial(_multiply, step.indptr, step.indices, step.data, vectors, spare), spans
+            )
+            vectors, spare = spare, vectors
+        vectors = np.ascontiguousarray(_orthonormal(vectors))
     return vectors
+
+
+@borrowing_kernel
+def _multiply(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    vectors: np.ndarray,
+    result: np.ndarray,
+    span: tuple[int, int],
+) -> None:
+    count, last = vectors.shape[1], len(indices) - 1
+    for row in range(*span):
+        for column in range(count):
+            result[row, column] = 0
+        for slot in range(indptr[row], indptr[row + 1]):
+            for column in range(0, count, 16):
+                prefetch(vectors, indices[min(slot + 8, last)] * count + column)
+            weight, other = weights[slot], np.uint32(indices[slot])
+            for column in range(count):
+                result[row, column] += weight * vectors[other, column]
+
+
+def _orthonormal(vectors: np.ndarray) -> np.ndarray:
+    """QR passes over the matrix once for each column, so a wide one is done in cached pieces."""
+    count, pieces = vectors.shape[1], vectors.size // _CACHED_ENTRIES
+    if pieces < 2 or count < 8:
+        return qr(vectors, mode="economic", check_finite=False)[0]
+    factors = [
+        qr(piece, mode="economic", check_finite=False) for piece in np.array_split(vectors, pieces)
+    ]
+    turns = np.split(_orthonormal(np.vstack([r for _, r in factors])), pieces)
+    return np.vstack([q @ turn for (q, _), turn in zip(factors, turns, strict=True)])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.algorithms.grouping import members_by_group
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import kernel, parallel_map
 from explorer.graph import Graph
 from explorer.progress import Progress, silent
@@ -134,6 +135,9 @@ def _ascend(indptr: np.ndarray, indices: np.ndarray, model: Model) -> float:
     likelihood = 0.0
     for u in range(len(community)):
         near = indices[indptr[u] : indptr[u + 1]]
+        for v in indices[indptr[u + 1] : indptr[min(u + 2, len(community))]]:
+            prefetch(community, _SLOTS * v)
+            prefetch(strength, _SLOTS * v)
         for slot in range(_SLOTS):
             slots[slot] = community[u, slot] if strength[u, slot] > 0 else -1
             row[community[u, slot]] += strength[u, slot]
