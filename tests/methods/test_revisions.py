@@ -21,7 +21,7 @@ PINNED = {
     "saa-gs": (4, "89a8d1ab7a"),
     "ssumm": (3, "3c451be5ef"),
     "dpgs": (4, "4004642f79"),
-    "condense": (2, "4893a779b8"),
+    "condense": (3, "4893a779b8"),
     "megs": (2, "3a70587ae7"),
     "dedensify": (1, "40155dbb68"),
     "virtual-nodes": (1, "8ccf315014"),

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from explorer.methods.spec import Method, Question, SearchOptions
 from explorer.methods.vog import changes, condense
+from explorer.methods.vog.options import MinDensity
 
 
 class VogOptions(SearchOptions):
@@ -21,13 +22,7 @@ class VogOptions(SearchOptions):
         description="Greedy keeps each structure that shortens the description, "
         "top-k keeps a fixed number, and plain keeps all that were found.",
     )
-    min_density: float = Field(
-        0.5,
-        ge=0,
-        le=1,
-        title="Least density",
-        description="The share of its perfect shape's edges that a structure must have.",
-    )
+    min_density: MinDensity = 0.5
     top_k: int = Field(
         10, ge=1, title="Top k", description="How many structures the top-k selection keeps."
     )

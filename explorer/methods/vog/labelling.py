@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.compiled import int64, kernel
 from explorer.graph import Graph
+from explorer.methods.vog.bit_rows import bit_rows, inner_row_starts
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
 from explorer.summaries.lists import Rows, batches, cells_among, ranges
@@ -49,11 +50,12 @@ def label(
     hub_mask = np.zeros(len(sizes), bool) if around_hub is None else around_hub
     labels, places = np.zeros(len(sizes), _LABEL), np.full(n, -1, np.int32)
     labels["bits"] = np.inf
+    bits = bit_rows(graph, is_wanted=bool(hub_mask.any()))
     for start, end in batches(starts):
         progress(start / len(sizes), "Naming the candidates")
         sets = starts[start : end + 1], members, hub_mask[start:end]
         _label_sets(
-            graph.indptr, graph.indices, places, *sets, labels[start:end], float(min_density)
+            graph.indptr, graph.indices, bits, places, *sets, labels[start:end], float(min_density)
         )
 
     # As noise, a set's cells cost what the empty model pays for them.
@@ -90,6 +92,11 @@ def _subgraph(
 @kernel
 def _row(rows: Rows, node: int) -> np.ndarray:
     return rows.indices[rows.indptr[node] : rows.indptr[node + 1]]
+
+
+@kernel
+def _degree(rows: Rows, node: int) -> int:
+    return rows.indptr[node + 1] - rows.indptr[node]
 
 
 @kernel
@@ -179,19 +186,22 @@ def _bits(
 def _label_set(
     rows: Rows, label: np.record, around_hub: bool, min_density: float, n: int
 ) -> np.ndarray:
-    """Fill in the label, and return the set's places in the order of its parts."""
-    size, edges = len(rows.indptr) - 1, len(rows.indices) // 2
+    """Fill in the label, and return the set's places in the order of its parts.
+
+    Around a hub, only the lengths of the rows are read.
+    """
+    size, edges = len(rows.indptr) - 1, rows.indptr[-1] // 2
     label.edges = edges
     hub = leaf = int64(0)
     for node in range(size):
-        hub = node if len(_row(rows, node)) > len(_row(rows, hub)) else hub
-        leaf = node if 0 < len(_row(rows, node)) < len(_row(rows, leaf)) else leaf
+        hub = node if _degree(rows, node) > _degree(rows, hub) else hub
+        leaf = node if 0 < _degree(rows, node) < _degree(rows, leaf) else leaf
     best = hub_first = np.arange(size)
     hub_first[0], hub_first[hub] = hub, 0
     is_full = edges == size * (size - 1) // 2
     trials = [
         (int64(CLIQUE if is_full else NEAR_CLIQUE), hub_first, size, edges),
-        (int64(STAR), hub_first, int64(1), len(_row(rows, hub))),
+        (int64(STAR), hub_first, int64(1), _degree(rows, hub)),
     ]
     if not around_hub:
         order, first, across = _sides(rows, hub)
@@ -214,6 +224,7 @@ def _label_set(
 def _label_sets(
     indptr: np.ndarray,
     indices: np.ndarray,
+    bits: np.ndarray,
     places: np.ndarray,
     starts: np.ndarray,
     members: np.ndarray,
@@ -224,8 +235,11 @@ def _label_sets(
     """Label each set that has an edge, and put its members in the order of its parts."""
     for item in range(len(labels)):
         nodes = members[starts[item] : starts[item + 1]].copy()
-        rows = _subgraph(indptr, indices, places, nodes)
-        if len(rows.indices):
+        if around_hub[item] and len(bits):
+            rows = Rows(inner_row_starts(bits, nodes), np.empty(0, np.int64))
+        else:
+            rows = _subgraph(indptr, indices, places, nodes)
+        if rows.indptr[-1]:
             order = _label_set(rows, labels[item], around_hub[item], min_density, len(places))
             for at, place in enumerate(order):
                 members[starts[item] + at] = nodes[place]

@@ -2,7 +2,7 @@
 
 from explorer.graph import Graph
 
-LEAST_EDGES = 400_000
+LEAST_EDGES = 250_000
 
 
 def in_batches(graph: Graph) -> bool:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from explorer.methods.vog import labelling
 from explorer.methods.vog.hubs import peel_hubs
 from explorer.methods.vog.labelling import label
 from explorer.methods.vog.slashburn import slashburn
@@ -66,3 +67,13 @@ def test_a_set_that_fits_no_type_is_left_out():
     graph = from_networkx(nx.random_regular_graph(4, 40, seed=0))
     assert len(label(graph, Rows.of([range(40)]), min_density=0.5)) == 0
     assert len(label(graph, Rows.of([range(40)]), min_density=0)) == 1
+
+
+def test_a_dense_graph_gets_the_same_labels_from_its_bits(monkeypatch):
+    graph = from_networkx(nx.planted_partition_graph(3, 50, 0.9, 0.2, seed=0))
+    sets, around_hub = slashburn(graph)
+    assert len(labelling.bit_rows(graph, is_wanted=True))
+    from_bits = oracle.listed(label(graph, sets, 0.5, around_hub))
+    monkeypatch.setattr(labelling, "bit_rows", lambda *_, **__: np.zeros((0, 1), np.uint64))
+    assert from_bits == oracle.listed(label(graph, sets, 0.5, around_hub))
+    assert {Kind.STAR, Kind.NEAR_CLIQUE} <= {kind for kind, _ in from_bits}

@@ -3,6 +3,7 @@
 from pydantic import Field, field_validator
 
 from explorer.methods.spec import Method, MethodOptions, Question
+from explorer.methods.vog.options import MinDensity
 
 SOURCES = {
     "slashburn": "SlashBurn",
@@ -22,13 +23,7 @@ class CondenseOptions(MethodOptions):
         description=f"Which to compare and pool: all, or some of {', '.join(SOURCES)}, "
         "with commas between them.",
     )
-    min_density: float = Field(
-        0.5,
-        ge=0,
-        le=1,
-        title="Least density",
-        description="The share of its perfect shape's edges that a structure must have.",
-    )
+    min_density: MinDensity = 0.5
 
     @field_validator("sources")
     @classmethod
@@ -53,6 +48,6 @@ METHODS: tuple[Method, ...] = (
         scaling="About a minute for a million edges",
         ratio="vog_ratio",
         sample="edit-war",
-        revision=2,
+        revision=3,
     ),
 )
