@@ -53,12 +53,18 @@ def is_on_this_machine(executor: Executor) -> bool:
     return hasattr(executor, "_max_workers")
 
 
+def check_connection(executor: Executor) -> None:
+    """A task that is submitted to a lost scheduler never ends."""
+    if (client := getattr(executor, "_client", None)) and client.status != "running":
+        raise UserError("The connection to the Dask scheduler was lost.")
+
+
 def slots_of(executor: Executor) -> int:
     """How many tasks it can run at once, which no executor tells by a public name. A cluster
     without workers counts as one, since it may start them when a task comes."""
     if client := getattr(executor, "_client", None):
-        with suppress(Exception):  # a lost scheduler shows in the tasks
-            return sum(client.nthreads().values()) or 1
+        with suppress(Exception):
+            return sum(client.nthreads(callback_timeout=CONNECT_SECONDS).values()) or 1
         return 1
     return getattr(executor, "_max_workers", None) or os.cpu_count() or 1
 

@@ -20,6 +20,9 @@ class Cluster:
     def pids(self):
         return [nanny.pid for nanny in self._local.workers.values()]
 
+    def stop(self):
+        self._local.close()
+
     def kill_busy_worker(self):
         """Wait until a worker has a task, and kill its process. Returns the process's id."""
         deadline = time.monotonic() + 60
@@ -33,7 +36,7 @@ class Cluster:
 
 
 @contextmanager
-def local_cluster(folder):
+def local_cluster(folder, processes=True):
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(
         n_workers=2,
@@ -43,6 +46,8 @@ def local_cluster(folder):
         dashboard_address=f"{LOOPBACK}:0",
         scheduler_kwargs={"dashboard": False},
         local_directory=str(folder),
-        env={"PYTHONPATH": str(Path(__file__).parents[1])},
+        processes=processes,
+        protocol="tcp",
+        **({"env": {"PYTHONPATH": str(Path(__file__).parents[1])}} if processes else {}),
     ) as local:
         yield Cluster(local)

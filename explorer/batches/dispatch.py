@@ -142,7 +142,7 @@ def _answer_of(future: Future[Answer]) -> Answer:
     try:
         return future.result()
     except CancelledError:
-        return Failure("It was cancelled, as when the connection to the scheduler is lost.")
+        return Failure("The executor cancelled it.")
     except Exception as error:
         if isinstance(error, WorkerDiedError) or type(error).__name__ == "KilledWorker":
             return Failure(DIED, lacked_memory=True)

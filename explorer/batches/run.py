@@ -29,7 +29,7 @@ from explorer.batches.results import Batch, Result
 from explorer.batches.tasks import Answer, Failure, Made, Summarizing
 from explorer.compiled import thread_count
 from explorer.errors import UserError
-from explorer.executors import cluster_executor, is_on_this_machine, slots_of
+from explorer.executors import check_connection, cluster_executor, is_on_this_machine, slots_of
 from explorer.methods.registry import METHODS
 from explorer.options import option
 from explorer.progress import Progress, silent
@@ -117,9 +117,11 @@ def _affordable(tasks: list[Task]) -> int:
 def _dispatcher(executor: Executor, options: BatchOptions) -> Dispatcher:
     cores = thread_count() if is_on_this_machine(executor) else 1
 
-    @ttl_cache(ttl=2)
+    own_slots = ttl_cache(ttl=2)(slots_of)
+
     def slots() -> int:
-        return options.workers or slots_of(executor)
+        check_connection(executor)
+        return options.workers or own_slots(executor)
 
     return Dispatcher(executor, slots, lambda beside: options.threads or max(cores // beside, 1))
 

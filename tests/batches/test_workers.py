@@ -16,6 +16,7 @@ from explorer.batches import dispatch
 from explorer.batches.processes import LocalProcesses, WorkerDiedError
 from explorer.batches.tasks import perform
 from tests.batches.logs import alone, log_text, saved
+from tests.cluster import local_cluster
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 
@@ -41,6 +42,24 @@ def test_on_a_cluster_with_a_worker_killed_the_results_are_the_same(cluster, wri
         assert saved(ours) == alone(ours)
         for ending, path in ours.files.items():
             assert path.read_bytes() == theirs.files[ending].read_bytes()
+
+
+def test_a_lost_scheduler_ends_the_batch_and_keeps_what_is_finished(write, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    log, out = write(log_text(), "log.csv"), tmp_path / "out"
+    with (
+        local_cluster(tmp_path, processes=False) as own,
+        distributed.Client(own.address, set_as_default=False, timeout=1) as client,
+    ):
+
+        def lose(done, step):
+            if done and client.status == "running":
+                own.stop()
+
+        with pytest.raises(explorer.UserError, match="scheduler was lost"):
+            explorer.batch(log, out, seeds="0-9", executor=client.get_executor(), progress=lose)
+    assert "has not finished" in (out / "index.html").read_text(encoding="utf-8")
+    assert list(out.glob("*/*.json"))
 
 
 def test_a_process_that_dies_fails_only_its_own_task():
