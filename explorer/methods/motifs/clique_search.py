@@ -65,13 +65,15 @@ def peel_colours(search: Search, depth: int, words: int, most: int) -> int:
         for w in range(words):
             open_[0, w] = left[depth, w]
         for w in range(words):
-            while open_[0, w]:
-                node = 64 * w + trailing_zeros(open_[0, w])  # type: ignore[call-arg]
-                left[depth, w] ^= bit(node)
-                open_[0, w] ^= bit(node)
-                for later in range(w, words):
+            word, taken = open_[0, w], 0
+            while word:
+                node = np.uint64(64 * w + trailing_zeros(word))  # type: ignore[call-arg]
+                taken |= word & -word
+                word &= (word - 1) & ~rows[node, w]
+                for later in range(np.uint64(w + 1), np.uint64(words)):
                     open_[0, later] &= ~rows[node, later]
                 coloured += 1
+            left[depth, w] ^= taken
             remaining |= left[depth, w]
     search.steps[0] += (coloured + 1) * (words + 2)
     return colours

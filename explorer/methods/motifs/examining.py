@@ -119,7 +119,9 @@ def _record(owners: Owners, owner: int, scratch: Scratch, count: int) -> None:
 
 
 @borrowing_kernel
-def examine(owners: Owners, owner: int, scratch: Scratch, allowance: int, settles: bool) -> bool:
+def examine(
+    owners: Owners, owner: int, scratch: Scratch, allowance: int, settles: np.bool_
+) -> bool:
     """Find the owner's clique or lower its bound. Returns False if the steps did not suffice.
 
     It then `settles` for a clique that may not be the right one, or else leaves the bound as it is.
