@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.algorithms.atomic import fetch_add
 from explorer.algorithms.marks import take_slot, unmark
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import borrowing_kernel, inline_kernel, int64
 from explorer.methods.vog.cover import claimed_edges, entries_of, list_edges, listing_room
 from explorer.methods.vog.growth import GrowingBlock, grow, new_growing_block, released_mark
@@ -21,6 +22,9 @@ from explorer.summaries.structures.codes import (
 
 _PROMISING = 0.7
 """A seed is grown if its edges are worth this share of the bits that name it."""
+
+_RUNS = 256
+"""Threads take a long batch in about so many runs of proposals."""
 
 _PROPOSAL = np.dtype(
     [
@@ -163,22 +167,35 @@ def _seed(
         proposal.new = _list(priced, batch, growing.marks, best[:best_size], proposal.first)
 
 
+@inline_kernel
+def _prefetch_seeds(priced: PricedGraph, batch: Batch, at: int) -> None:
+    """Where a later node's row begins, and a sooner one's entries."""
+    if at + 2 < batch.counts[LENGTH]:
+        prefetch(priced.indptr, batch.proposals[at + 2].source)
+        start = priced.indptr[batch.proposals[at + 1].source]
+        prefetch(priced.indices, start)
+        prefetch(priced.cover, start)
+
+
 @borrowing_kernel
 def propose(
     priced: PricedGraph, tables: Tables, rates: Rates, batch: Batch, known: Known, scratch: Scratch
 ) -> None:
     """Work out the batch's proposals until none is left. Each is the same on any thread."""
     block, length = scratch.growing.block[0], batch.counts[LENGTH]
+    run = 1 + length // _RUNS
     while True:
-        at = fetch_add(batch.counts, TAKEN, 1)
-        if at >= length:
+        first = fetch_add(batch.counts, TAKEN, run)
+        if first >= length:
             return
-        proposal = batch.proposals[at]
-        proposal.gain = block.work = 0
-        if len(known.splits):
-            _regrow(priced, tables, rates, batch, known, scratch, proposal)
-        else:
-            _seed(priced, tables, rates, batch, scratch, proposal)
-        proposal.work = block.work
-        if at and proposal.gain > 0 and proposal.new >= 0:
-            proposal.claimed = claimed_edges(priced, batch.listings[proposal.new :])
+        for at in range(first, min(first + run, length)):
+            proposal = batch.proposals[at]
+            proposal.gain = block.work = 0
+            if len(known.splits):
+                _regrow(priced, tables, rates, batch, known, scratch, proposal)
+            else:
+                _prefetch_seeds(priced, batch, at)
+                _seed(priced, tables, rates, batch, scratch, proposal)
+            proposal.work = block.work
+            if at and proposal.gain > 0 and proposal.new >= 0:
+                proposal.claimed = claimed_edges(priced, batch.listings[proposal.new :])

@@ -41,6 +41,8 @@ _MOST_LOSS = 0.05
 _WASTE = 0.04
 """The share of a batch's work that may have to be done again."""
 _SHORT = 16
+_SHUFFLED = 16_384
+"""So many nodes' rows stay in the cache, in whatever order they are read."""
 
 PAUSED, SHARE, DONE = range(3)
 
@@ -78,10 +80,16 @@ def seeding_order(priced: PricedGraph, rng: np.random.Generator, in_batches: boo
     """The nodes, roughly by descending open edges."""
     nodes = np.flatnonzero(priced.open_degree >= _LEAST_OPEN_EDGES)
     levels = 3 * np.log2(priced.open_degree[nodes]) + rng.uniform(0, 3, len(nodes))
-    # Within a level memory is read in order. But nodes with close numbers are often neighbours,
-    # which would propose the same block if they were in one batch.
-    keys = (256 * levels).astype(np.int16) if in_batches else levels.astype(np.int8)
-    return nodes[np.argsort(-keys, kind="stable")]
+    # Few levels, so that memory is read in order within each.
+    keys = -levels.astype(np.int8)
+    ranking = np.argsort(keys, kind="stable")
+    order = nodes[ranking]
+    if in_batches:
+        # Nodes with close numbers are often neighbours, and in one batch would grow one block.
+        for level in np.split(order, np.flatnonzero(np.diff(keys[ranking])) + 1):
+            for start in range(0, len(level), _SHUFFLED):
+                rng.shuffle(level[start : start + _SHUFFLED])
+    return order
 
 
 def take_found(sweep: Sweep) -> tuple[Items, np.ndarray]:
