@@ -12,7 +12,7 @@ from explorer.progress import Progress, silent
 
 _PRODUCTS_PER_ROUND = 10
 _ARCS_PER_TASK = 50_000
-_CACHED_ENTRIES = 1 << 17
+_CACHED_ENTRIES = 1 << 18
 
 
 def leading_vectors(
@@ -62,12 +62,11 @@ def _multiply(
 
 
 def _orthonormal(vectors: np.ndarray) -> np.ndarray:
-    """QR passes over the matrix once for each column, so a wide one is done in cached pieces."""
-    count, pieces = vectors.shape[1], vectors.size // _CACHED_ENTRIES
-    if pieces < 2 or count < 8:
+    """QR passes over the matrix once for each column, so a large, wide one goes by its Gram matrix.
+
+    With so many more nodes than vectors, they are far from dependent.
+    """
+    if vectors.size < _CACHED_ENTRIES or vectors.shape[1] < 8:
         return qr(vectors, mode="economic", check_finite=False)[0]
-    factors = [
-        qr(piece, mode="economic", check_finite=False) for piece in np.array_split(vectors, pieces)
-    ]
-    turns = np.split(_orthonormal(np.vstack([r for _, r in factors])), pieces)
-    return np.vstack([q @ turn for (q, _), turn in zip(factors, turns, strict=True)])
+    exact = vectors.astype(np.float64)
+    return (exact @ np.linalg.inv(np.linalg.cholesky(exact.T @ exact)).T).astype(np.float32)

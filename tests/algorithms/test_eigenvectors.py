@@ -4,7 +4,7 @@ from explorer.algorithms import eigenvectors
 from explorer.graph import graph_of_pairs
 
 
-def test_the_vectors_span_the_leading_ones_when_done_in_pieces(monkeypatch):
+def test_the_vectors_span_the_leading_ones_as_on_a_large_graph(monkeypatch):
     monkeypatch.setattr(eigenvectors, "_CACHED_ENTRIES", 512)
     monkeypatch.setattr(eigenvectors, "_ARCS_PER_TASK", 1000)
     rng = np.random.default_rng(0)

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from explorer.graph import graph_of_pairs
 from explorer.methods.vog.condense import SOURCES
 from explorer.methods.vog.condense.bigclam import bigclam
 from explorer.methods.vog.condense.hyperbolic import area
@@ -69,3 +70,12 @@ def test_metis_follows_the_seed():
     graph = from_networkx(nx.gnm_random_graph(3000, 9000, seed=0))
     first, other, again = (metis_parts(graph, np.random.default_rng(seed)) for seed in (0, 1, 0))
     assert first.tolist() == again.tolist() != other.tolist()
+
+
+@pytest.mark.parametrize("name", ["louvain", "spectral", "bigclam", "kcbc"])
+def test_isolated_nodes_change_no_clustering(name):
+    graph = from_networkx(nx.connected_caveman_graph(6, 8))
+    sets = clusters_of(graph, name, 0, silent)[0]
+    spread = clusters_of(graph_of_pairs(100 * graph.edges, 5000), name, 0, silent)[0]
+    assert spread.indptr.tolist() == sets.indptr.tolist()
+    assert spread.indices.tolist() == (100 * sets.indices).tolist() != []

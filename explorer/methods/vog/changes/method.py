@@ -84,9 +84,9 @@ def _candidates(
         if graph.degrees[hub] > 1:
             parts = [np.array([hub]), graph.neighbours(hub)]
             yield Candidate(Kind.STAR, parts, np.log2(graph.node_count))
-    for place, edges in enumerate((np.ones(graph.edge_count, bool), *changes.moved)):
+    for place, edges in enumerate((None, *changes.moved)):
         # Its nodes keep their numbers, which are their ids' order.
-        part = graph_of_pairs(graph.edges[edges], graph.node_count)
+        part = graph if edges is None else graph_of_pairs(graph.edges[edges], graph.node_count)
         items = vog.summarize(
             part, VogOptions(seed=seed), stage(progress, place / 3, (place + 1) / 3)
         ).items

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.algorithms.louvain import louvain
 from explorer.errors import UserError
-from explorer.graph import Graph
+from explorer.graph import Graph, graph_of_pairs
 from explorer.methods.vog.condense import SOURCES, CondenseOptions
 from explorer.methods.vog.condense.bigclam import bigclam
 from explorer.methods.vog.condense.hyperbolic import hycom, hyperbolic_shapes
@@ -104,11 +104,16 @@ def clusters_of(
         return Rows.of([]), None, False
     if name == "slashburn":
         return *slashburn(graph), False
+    if name != "hycom" and not graph.degrees.all():  # HyCoM's prices count every node
+        linked = np.flatnonzero(graph.degrees).astype(np.int32)
+        part = graph_of_pairs(np.searchsorted(linked, graph.edges), len(linked))
+        sets, _, cut_short = clusters_of(part, name, seed, progress)
+        return Rows(sets.indptr, linked[sets.indices]), None, cut_short
     if name == "bigclam":
         return bigclam(graph, progress), None, False
     if name in _PARTITIONS:
-        part = _PARTITIONS[name](graph, np.random.default_rng(seed), progress)
-        return Rows.by_label(part), None, False
+        labels = _PARTITIONS[name](graph, np.random.default_rng(seed), progress)
+        return Rows.by_label(labels), None, False
     sets, cut_short = (hycom if name == "hycom" else kcbc)(graph, progress)
     return sets, None, cut_short
 
