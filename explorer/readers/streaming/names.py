@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.algorithms.hashing import scramble
+from explorer.algorithms.prefetch import prefetch
 from explorer.columns.text import texts
 from explorer.compiled import inline_kernel, kernel
 
@@ -66,7 +67,7 @@ class Names:
             self._bounds = np.concatenate(
                 [self._bounds, np.empty(room - len(self._bounds), np.int64)]
             )
-            self._slots = np.zeros(2 * room, np.int32)
+            self._slots = np.zeros(4 * room, np.int32)
             _refile(self._bytes, self._bounds, self._slots, self._count)
 
 
@@ -119,12 +120,18 @@ def _code(
 ) -> int:
     """A slot holds minus a name's code, or 0. Gives the new count of names."""
     mask = len(slots) - 1
+    homes = np.zeros(len(bounds) + 24, np.int64)
     for cell in range(len(bounds) - 1):
-        start, size = bounds[cell], bounds[cell + 1] - bounds[cell]
-        codes[cell] = _number(text, start, start + size)
+        codes[cell] = _number(text, bounds[cell], bounds[cell + 1])
+        if codes[cell] < 0:
+            homes[cell] = _hash(text, bounds[cell], bounds[cell + 1]) & mask
+    for cell in range(len(bounds) - 1):
+        prefetch(slots, homes[cell + 24])
+        prefetch(kept_bounds, slots[homes[cell + 16]])
+        prefetch(kept, kept_bounds[max(slots[homes[cell + 8]] - 1, 0)])
         if codes[cell] >= 0:
             continue
-        slot = _hash(text, start, start + size) & mask
+        start, size, slot = bounds[cell], bounds[cell + 1] - bounds[cell], homes[cell]
         while slots[slot]:
             other, same = kept_bounds[slots[slot] - 1], 0
             if kept_bounds[slots[slot]] - other == size:

@@ -28,7 +28,7 @@ from explorer.readers.tables.header import without_header_again
 from explorer.readers.tables.table import Table
 from explorer.readers.text import Text, line_ends
 
-BATCH_ROWS = 1 << 21
+BATCH_ROWS = 1 << 20
 BATCH_BYTES = 1 << 24
 HEAD_BYTES = 1 << 18
 _LONGEST_LINE = 1 << 27

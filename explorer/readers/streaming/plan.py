@@ -16,6 +16,7 @@ from explorer.columns.times import parse_times
 from explorer.graph import Rows
 from explorer.graph.conditions import RowCondition, equal_texts, row_conditions
 from explorer.phrases import quoted
+from explorer.progress import silent
 from explorer.readers.context import ReadContext
 from explorer.readers.options import Narrowing
 from explorer.readers.streaming.batches import Batch
@@ -58,7 +59,7 @@ class Plan:
     @classmethod
     def of(cls, sample: Extract, narrowing: Narrowing, context: ReadContext) -> tuple[Plan, Rows]:
         """Also gives the sample's rows."""
-        notes, context = context.notes, replace(context, skipped=[], notes=[])
+        notes, context = context.notes, replace(context, skipped=[], notes=[], progress=silent)
         table = sample.as_table(context)
         roles, parsed = choose_roles(table, context), read_edge_list(table, context)
         columns, times, delimiter = parsed.columns, parsed.times, table.body.delimiter

@@ -46,7 +46,7 @@ def count_log(
     for file in log.files:
         if change := file.change():
             raise context.error(f"{file.name} {change} while it was read. Leave it out, or wait.")
-    context.progress(0.55, "Building the graph")
+    context.progress(0.45, "Numbering the nodes")
     table = _table(names, found, plan)
     about = _about(log, plan, found, table, sample)
     assert about.counting is not None
@@ -81,7 +81,7 @@ def _count(
             del part
             size = counts.tally.size
             context.limit("max_edges", size, f"it has {size:,} or more links and time bins")
-            context.progress(0.55 * done, f"Counting rows: {counts.facts.rows:,}")
+            context.progress(0.45 * done, f"Counting rows: {counts.facts.rows:,}")
     pa.default_memory_pool().release_unused()
     return counts.names, counts.counted()
 

@@ -95,8 +95,9 @@ def _file(
     for at in range(len(block)):
         mixed = np.uint64(0)
         for word in range(keys):
-            mixed = scramble(mixed ^ np.uint64(block[at, word]))
-        hashes[at] = np.int64(mixed)
+            mixed = (mixed ^ np.uint64(block[at, word])) * np.uint64(0x9E3779B97F4A7C15)
+            mixed ^= mixed >> np.uint64(32)
+        hashes[at] = np.int64(scramble(mixed))
     for at in range(len(block)):
         if at + 16 < len(block):
             prefetch(slots, hashes[at + 16] & mask)
