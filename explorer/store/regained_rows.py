@@ -15,7 +15,8 @@ from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.readers.context import answering
 from explorer.readers.load import read
-from explorer.store.recipes import Source
+from explorer.readers.options import ReadOptions
+from explorer.store.recipes import TABLES, Source
 from explorer.store.user_store import UserStore
 
 
@@ -23,8 +24,9 @@ def read_as_then(
     store: UserStore, source: Source, columns: Mapping[str, str], limits: Mapping[str, Any]
 ) -> Graph | None:
     """The edges' file alone, with the columns that were used then, and no question asked."""
-    of_tables = ("nodes", "actions", "node_id", "label", "action_columns")
-    same = {name: value for name, value in source.options.items() if name not in of_tables}
+    # A workspace may have written the options, so none that names a file or an address is taken.
+    own = ReadOptions.model_fields.keys() - {*TABLES, "node_id", "label", "action_columns"}
+    same = {name: value for name, value in source.options.items() if name in own}
     used = {"weight": "none", "type": "none", "two_mode": False, "list_separator": "none"}
     used |= {
         role: columns[role] for role in ("source", "target", "weight", "type") if role in columns

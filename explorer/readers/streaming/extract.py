@@ -30,6 +30,9 @@ from explorer.readers.tables.table import Table
 if TYPE_CHECKING:
     from explorer.readers.streaming.layout import Layout
 
+_ROLES = {"source", "target", "weight", "type", "time", "direction"}
+_DATES = (-6e10, 2.534e11)
+"""In seconds: about the years that a date can be written in."""
 MARK = b"graph-summary-explorer extract"
 TIME, WEIGHT, COUNT = "\ttime", "\tweight", "\trows"
 """The columns after the cells; no file's heading begins with a tab. Without a count, each entry
@@ -212,11 +215,18 @@ def _is_sound(extract: Extract) -> bool:
     numbers = {types.pop(name, pa.float64()) for name in (TIME, WEIGHT)}
     if numbers != {pa.float64()} or types.pop(COUNT, pa.int64()) != pa.int64():
         return False
-    count = table[COUNT].to_numpy() if COUNT in table.column_names else np.ones(1)
+    count, time, weight = (
+        table[name].to_numpy() if name in table.column_names else np.ones(1)
+        for name in (COUNT, TIME, WEIGHT)
+    )
+    first, last = _DATES if counting.time_kind == "dates" else (-1e300, 1e300)
     return (
         set(types.values()) == {CODED_TEXT}
         and {counting.source, *counting.targets, *counting.type} <= types.keys()
-        and {"source", "target"} <= counting.columns.keys()
+        and {"source", "target"} <= counting.columns.keys() <= _ROLES
+        and counting.bin_reach <= counting.time_bin
+        and not ((time < first) | (time + counting.bin_reach > last)).any()
+        and not np.isinf(weight).any()
         and count.min() > 0
         and count.sum(dtype=float) < 2.0**53
     )

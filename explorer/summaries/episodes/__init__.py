@@ -76,6 +76,7 @@ class EpisodeSummary(Summary):
         first, last = span_of_rows(graph) or (0, 1)
         brief = snapshot_length(last - first, has_dates := rows.time_kind == "dates")
         brief = DAY if has_dates and brief >= DAY / 24 else brief
+        brief = max(brief, rows.time_bin)  # one bin is as short as an episode can be seen to be
         signatures = [
             signature_of(own[:, 0], own[:, 1] - own[:, 0], last - first, brief) for own in intervals
         ]

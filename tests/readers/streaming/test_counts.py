@@ -8,12 +8,15 @@ import pytest
 
 import explorer
 from explorer.errors import UserError
+from explorer.jobs.execute import read_options
 from explorer.readers.load import read, save_log
 from explorer.readers.options import Limits
+from explorer.readers.streaming import gather
 from explorer.store import shares
 from explorer.store.checks import check_graph
 from explorer.store.graph_files import write_tables
 from explorer.store.recipes import Recipe, Source, View
+from explorer.store.regained_rows import read_as_then
 from explorer.views.reports.rows import row_evidence
 from explorer.views.shapes import view_of
 from explorer.views.timeline import timeline_of
@@ -89,6 +92,7 @@ def test_an_episode_holds_the_rows_within_its_saved_intervals(by_day, table):
     held = frame[(time >= start) & (time <= end) & (frame.source == 39)]
     held = held[held.target.astype(str).isin(first["parts"][1])]
     assert first["rows"] == len(held) >= 200
+    assert first["signature"] == "one_shot"
     assert summary.rows(0).memo.tolist() == held.memo.tolist()
     assert f"{len(held)} rows within 1 day" in summary.evidence(0).replace("\n", " ")
 
@@ -182,3 +186,12 @@ def test_saved_counts_that_are_unsound_are_refused(folder, tmp_path):
 def test_a_width_that_is_none_is_refused(folder, width):
     with pytest.raises(UserError, match="time-bin"):
         explorer.load(folder, time_bin=width + " ")
+
+
+def test_stored_options_name_no_folder_and_no_scheduler(store, folder, one_file, monkeypatch):
+    monkeypatch.setattr(gather, "gather", lambda *_: pytest.fail("a log was read"))
+    options = {"before": str(folder), "scheduler": "nowhere", "time_bin": "1d"}
+    source = Source(file=store.copy_file(one_file), options=options)
+    assert len(read_as_then(store, source, {}, {}).rows) == 3000
+    with pytest.raises(UserError, match="no option"):
+        read_options(source, store)

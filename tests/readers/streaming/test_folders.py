@@ -65,7 +65,9 @@ def test_it_gives_the_same_summary_and_rows(folder, one_file, method):
 def test_partitions_become_columns_and_other_files_are_passed_over(table, tmp_path, files):
     pq.write_to_dataset(table, tmp_path / "logs", partition_cols=["channel"])
     junk = {"_SUCCESS": "", ".part.crc": b"crc\0", "README": "a b\n", "empty.csv": ""}
+    junk |= {"blank.csv": "\n\n", "empty.csv.gz": gzip.compress(b"")}
     junk |= {"_temporary/0/part.csv": "source,target\nx,y\n", "notes.txt": "Exported by Ann.\n"}
+    write_table(table[:0], tmp_path / "logs" / "no rows.parquet")
     folder = files(**junk, **{"headings.csv": "source,target,time,amount,memo\n"})
     graph, report = read(folder, {"rows_where": "channel=wire"})
     one = explorer.load(table, rows_where="channel=wire")
@@ -187,5 +189,6 @@ def test_the_commands(folder, one_file, tmp_path):
         run("summarize", source, "--rank", 1, "--out", tmp_path / f"{name}.rows.csv")
     many, one = ((tmp_path / f"{name}.rows.csv").read_text() for name in ("many", "one"))
     assert many.replace(":00.000", ":00").replace(".000,", ",") == one
+    assert "part of" in str(run("summarize", folder, "--out", folder / "list.csv").exception)
     for command in ("info", "summarize", "serve"):
         assert "in quotes" in str(run(command, *sorted(folder.iterdir())).exception)

@@ -36,7 +36,7 @@ class Story:
         self.clock, self.intervals = Clock.of(self.rows), summary.intervals_of(item)
         self.start, self.end = self.intervals[0, 0], self.intervals[-1, 1]
         self.signature = summary.signature(item).replace("_", "-")
-        self.first_day = self.clock.moment(self.start)
+        self.first_day = "from " * (self.clock.time_bin > DAY) + self.clock.moment(self.start)
 
     @cached_property
     def held(self) -> np.ndarray:
