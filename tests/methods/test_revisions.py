@@ -14,7 +14,7 @@ PINNED = {
     "changes": (2, "0f58914dcc"),
     "vog": (3, "f13a42d467"),
     "motifs": (2, "c12d66c21c"),
-    "map": (1, "d776bc8ede"),
+    "map": (2, "d776bc8ede"),
     "lossless": (3, "ac9f130f7d"),
     "s2l": (4, "9bcedc5eff"),
     "grass": (4, "28fdc7853b"),

@@ -135,6 +135,7 @@ METHODS: tuple[Method, ...] = (
         function=f"{__name__}.nested.search:summarize",
         differs="The description length is his; the search is ours.",
         ratio="map_ratio",
+        revision=2,
     ),
     _method(
         "lossless",

@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.algorithms.grouping import compacted
+from explorer.compiled import kernel
 from explorer.graph import Graph
 from explorer.graph.sides import sides_of
 from explorer.phrases import counted, percent
@@ -73,7 +74,7 @@ class HierarchySummary(Summary):
         above, leaf = outline(partition.sizes, levels)
         holds = _holdings(above, leaf)
         items = _items(partition, holds)
-        inner = ((holds @ _block_matrix(partition)) * holds).sum(1)
+        inner = _inner_arcs(partition.blocks, above, leaf)
         nats = description_nats(graph.degrees, partition.group, partition.blocks, levels)
         metrics = {
             "map_nats": nats,
@@ -120,7 +121,10 @@ class HierarchySummary(Summary):
 
     @cached_property
     def _block_lists(self) -> tuple[np.ndarray, ...]:
-        matrix = _block_matrix(self.partition).astype(float)  # or each product would convert it
+        p, q, edges = self.partition.blocks.T
+        ends = np.append(p, q), np.append(q, p)
+        cells = np.tile(edges.astype(float), 2)  # or each product would convert them
+        matrix = sp.csr_array((cells, ends), shape=(len(self.partition),) * 2)
         return matrix.data, matrix.indices, matrix.indptr
 
     @cached_property
@@ -230,6 +234,20 @@ def _depths(above: np.ndarray) -> np.ndarray:
     return depths
 
 
+@kernel
+def _inner_arcs(blocks: np.ndarray, above: np.ndarray, leaf: np.ndarray) -> np.ndarray:
+    """Twice the edges within each item. An item comes after the one that holds it."""
+    inner = np.zeros(len(above) + 1)  # the last is for the whole graph
+    for row in range(len(blocks)):
+        one, other = leaf[blocks[row, 0]], leaf[blocks[row, 1]]
+        while one != other:
+            one, other = above[max(one, other)], min(one, other)
+        inner[one] += 2 * blocks[row, 2]
+    for item in range(len(above) - 1, -1, -1):
+        inner[above[item]] += inner[item]
+    return inner[:-1]
+
+
 def _holdings(above: np.ndarray, leaf: np.ndarray) -> sp.csr_array:
     pairs = [np.stack([leaf, np.arange(len(leaf), dtype=np.int32)])]
     while pairs[-1].size:
@@ -244,9 +262,3 @@ def _items(partition: Partition, holdings: sp.csr_array) -> Items:
     members = partition.members[ranges(partition.starts[holdings.indices], sizes)]
     starts = np.append(0, np.cumsum(sizes))[holdings.indptr]
     return Items(np.full(len(starts) - 1, Kind.SUPERNODE, np.uint8), starts, starts[1:], members)
-
-
-def _block_matrix(partition: Partition) -> sp.csr_array:
-    p, q, edges = partition.blocks.T
-    ends = np.append(p, q), np.append(q, p)
-    return sp.csr_array((np.tile(edges, 2), ends), shape=(len(partition),) * 2)

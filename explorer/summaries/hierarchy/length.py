@@ -1,11 +1,12 @@
 """The description length of the nested degree-corrected block model (Peixoto, 2017), in nats."""
 
 from collections.abc import Sequence
-from math import log
+from math import lgamma, log
 
 import numpy as np
 from scipy.special import gammaln, spence
 
+from explorer.algorithms.grouping import compacted
 from explorer.compiled import kernel
 from explorer.graph import unordered_keys
 
@@ -34,11 +35,21 @@ def description_nats(
         parent = levels.pop(0) if levels else np.zeros(used[-1] + 1, np.int32)
         count = np.bincount(parent[used])
         used = np.flatnonzero(count)
-        keys, block = np.unique(unordered_keys(parent[p], parent[q], len(count)), False, True)
-        (p, q), edges = np.divmod(keys, len(count)), np.bincount(block, edges)
+        p, q, edges = _joined_blocks(parent[p], parent[q], edges, len(count))
         cells = np.where(p == q, count[p] * (count[p] + 1) // 2, count[p] * count[q])
         nats += _partition_nats(count[used]) + _log_choose(cells + edges - 1, edges).sum()
     return float(nats)
+
+
+def _joined_blocks(
+    p: np.ndarray, q: np.ndarray, edges: np.ndarray, count: int
+) -> tuple[np.ndarray, ...]:
+    """Each pair of groups once, with the sum of its edges."""
+    keys = unordered_keys(p, q, count)
+    block = compacted(keys)
+    distinct = np.empty(block.max() + 1, np.int64)
+    distinct[block] = keys
+    return *np.divmod(distinct, count), np.bincount(block, edges)
 
 
 def one_group_nats(degrees: np.ndarray) -> float:
@@ -85,7 +96,11 @@ def _count_sums(totals: np.ndarray, parts: np.ndarray) -> np.ndarray:
 
 
 def _log_factorials(values: np.ndarray) -> float:
-    return float(gammaln(values + 1).sum())
+    """Most of many values are small, and are looked up by how often they occur."""
+    times = np.bincount(np.minimum(values, 64), minlength=65)[:64]
+    return float(
+        (times * gammaln(np.arange(1, 65))).sum() + gammaln(values[values >= 64] + 1).sum()
+    )
 
 
 def _log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
@@ -95,4 +110,4 @@ def _log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
 def _partition_nats(sizes: np.ndarray) -> float:
     n = sizes.sum()
     counts = _log_choose(n - 1, np.array(len(sizes) - 1))
-    return log(n) + float(counts) + _log_factorials(n) - _log_factorials(sizes)
+    return log(n) + float(counts) + lgamma(n + 1) - _log_factorials(sizes)

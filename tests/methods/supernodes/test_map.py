@@ -2,6 +2,7 @@
 
 import csv
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,11 +11,10 @@ from hypothesis import strategies as st
 import explorer
 from explorer.algorithms.grouping import compacted
 from explorer.graph import graph_of_pairs
-from explorer.methods.supernodes.nested import search
-from explorer.methods.supernodes.nested.moves import Sweep
+from explorer.methods.supernodes.nested import nest as nest_module
+from explorer.methods.supernodes.nested import search, sharing
 from explorer.methods.supernodes.nested.nest import Nest
 from explorer.methods.supernodes.search import Search
-from explorer.progress import silent
 from explorer.summaries.hierarchy import HierarchySummary
 from explorer.summaries.hierarchy.outline import outline
 from tests.summaries.hierarchy_oracle import plain_nats
@@ -53,11 +53,8 @@ def test_the_search_measures_as_the_exact_length_does(seed):
 def test_a_move_among_siblings_gains_what_it_was_rated(seed, is_lowest):
     nest = random_nest(seed)[2]
     nest = nest if is_lowest else nest.above
-    count, each = len(nest.group), np.arange(nest.count, dtype=np.int32)
-    lists = np.append(0, np.cumsum(np.bincount(nest.group))), np.argsort(nest.group)
-    target, gain = nest.group.copy(), np.zeros(count)
-    sweep = Sweep(nest.group, lists[0], lists[1].astype(np.int32), each, 3, -1.0, target, gain)
-    nest._visit(nest.members, nest._tally(), sweep, silent)
+    each = np.arange(nest.count, dtype=np.int32)
+    target, gain = nest.best_moves(nest.members, nest.group, each, 3)
     parent, is_last = nest.above.group, np.bincount(nest.group)[nest.group] == 1
     tried = np.flatnonzero(
         (target != nest.group) & (parent[target] == parent[nest.group]) & ~is_last
@@ -68,6 +65,32 @@ def test_a_move_among_siblings_gains_what_it_was_rated(seed, is_lowest):
         group[v] = target[v]
         moved = Nest.of(nest.ground, nest.members, [group, *nest.levels[1:]])
         assert gain[v] == pytest.approx(nest.nats - moved.nats, abs=1e-6)
+
+
+@pytest.fixture
+def in_batches(monkeypatch):
+    """As on a large graph."""
+    monkeypatch.setattr(nest_module, "_SHARED_WORK", 2000)
+    monkeypatch.setattr(sharing, "LEAST_WORK", 500)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_moves_in_batches_keep_the_counts_exact(seed, in_batches):
+    before = random_nest(seed)[2]
+    after = before.moved([3, 1, 0], 6)
+    recounted = Nest.of(after.ground, after.members, after.levels)
+    assert (after.group != before.group).mean() > 0.3
+    assert all(map(np.array_equal, after.groups, recounted.groups))
+
+
+def test_batches_find_the_groups_and_the_same_on_any_number_of_threads(in_batches, monkeypatch):
+    graph, found = planted((30, 120, 480), (12, 4, 1)), []
+    for threads in (1, 2, 5):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        found.append(explorer.summarize(graph, "map").to_dict())
+    assert found[0] == found[1] == found[2]
+    truth = HierarchySummary.of(graph, np.arange(480) // 30, [np.arange(16) // 4])
+    assert found[0]["metrics"]["map_nats"] <= truth.metrics["map_nats"] + 1e-6
 
 
 @pytest.mark.parametrize(("nodes", "degree"), [(100, 4), (1000, 3), (1000, 12), (150, 60)])
@@ -124,6 +147,9 @@ def test_any_hierarchy_has_the_exact_length(graph, seed):
     group, parents = rng.integers(6, size=graph.node_count), [rng.integers(3, size=6)]
     summary = HierarchySummary.of(graph, group, parents)
     assert summary.is_sound()
+    for item, share in enumerate(summary.columns["inner_share"]):
+        inside = np.isin(graph.edges, summary.items.nodes(item))
+        assert share == pytest.approx(2 * inside.all(1).sum() / max(inside.sum(), 1))
     assert summary.metrics["map_nats"] == pytest.approx(plain_nats(graph.edges, [group, *parents]))
 
 

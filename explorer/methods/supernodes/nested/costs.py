@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from explorer.compiled import borrowing_kernel, inline_kernel, int64
+from explorer.methods.supernodes.nested.sharing import in_ranges
 from explorer.methods.supernodes.nested.tallies import Units
 from explorer.summaries.hierarchy.length import szekeres
 
@@ -76,33 +77,42 @@ def volume_nats(tables: Tables, volume: int, size: int) -> float:
     return log_factorial(tables, volume) + low + part * (high - low) - log_volume
 
 
-@borrowing_kernel
-def level_nats(tables: Tables, groups: Units, is_lowest: bool) -> float:
+def level_nats(groups: Units, is_lowest: bool) -> float:
     """A level's part of the length, less the terms that no grouping changes."""
-    nats, members, count = 0.0, 0, len(groups.size)
-    for r in range(count):
+    members, count = int(groups.size.sum()), len(groups.size)
+    nats = np.empty(count)
+    in_ranges(count, len(groups.indices), _fill_group_nats, tables(), groups, is_lowest, nats)
+    sizes = math.lgamma(members) - math.lgamma(count) - math.lgamma(members - count + 1)
+    return float(nats.sum()) + math.log(members) + math.lgamma(members + 1) + sizes
+
+
+@borrowing_kernel
+def _fill_group_nats(
+    tables: Tables, groups: Units, is_lowest: bool, out: np.ndarray, first: int, last: int
+) -> None:
+    for r in range(first, last):
         size, inner = int64(groups.size[r]), int64(groups.inner[r])
-        members += size
         if is_lowest:
-            nats += volume_nats(tables, int64(groups.volume[r]), size)
+            nats = volume_nats(tables, int64(groups.volume[r]), size)
             nats -= log_factorial(tables, inner) + LN2 * inner
         else:
-            nats += spread_nats(tables, size * (size + 1) // 2, inner) - log_factorial(tables, size)
+            nats = spread_nats(tables, size * (size + 1) // 2, inner) - log_factorial(tables, size)
         for at in range(groups.degree_starts[r], groups.degree_starts[r + 1]):
             nats -= log_factorial(tables, int64(groups.degree_counts[at]))
         for at in range(groups.indptr[r], groups.indptr[r + 1]):
             edges, cells = int64(groups.weights[at]), size * groups.size[groups.indices[at]]
             own = -log_factorial(tables, edges) if is_lowest else spread_nats(tables, cells, edges)
             nats += own / 2
-    nats += math.log(members) + log_factorial(tables, members)
-    return nats + spread_nats(tables, members - count + 1, count - 1)
+        out[r] = nats
 
 
 @borrowing_kernel
-def fill_prices(tables: Tables, parents: Units, above: Prices, prices: Prices) -> None:
+def fill_prices(
+    tables: Tables, parents: Units, above: Prices, prices: Prices, first: int, last: int
+) -> None:
     """The prices that these groups, and all that is above them, ask of their children."""
     count, children = len(parents.size), len(prices.parent)
-    for p in range(count):
+    for p in range(first, last):
         size = int64(parents.size[p])
         for q in range(count):
             prices.edge[p, q] = _edge_price(size * parents.size[q], 0)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.algorithms.hashing import scramble
-from explorer.compiled import borrowing_kernel, inline_kernel, int64
+from explorer.algorithms.prefetch import prefetch, prefetch_rows
+from explorer.compiled import borrowing_kernel, inline_kernel, int64, kernel
 from explorer.methods.supernodes.nested.costs import (
     LN2,
     Prices,
@@ -18,6 +19,8 @@ from explorer.methods.supernodes.nested.costs import (
 from explorer.methods.supernodes.nested.tallies import Tally, Units
 
 _HALF = np.uint64(32)
+_BLOCK = 32
+"""The units whose partners are drawn together, so that their waits for memory overlap."""
 
 
 class Sweep(NamedTuple):
@@ -27,26 +30,43 @@ class Sweep(NamedTuple):
     """The groups' members as the sweep began."""
     sibling: np.ndarray
     """For each group, one that its members always try."""
-    tries: int
-    heat: float
-    """Below 0, nothing moves: each unit's best move is only written down, in the next two."""
+    volume_nats: np.ndarray
     target: np.ndarray
     gain: np.ndarray
+    """Of each unit's target, if the array has room."""
+    tries: int
+    heat: float
+    """At infinity, each unit's target is its best offer, whatever that loses."""
+    salt: np.uint64
 
 
-class Scratch(NamedTuple):
+class Batch(NamedTuple):
+    """The units `start`, `start + stride`, and so on."""
+
+    start: int
+    stride: int
+    count: int
+
+
+class _Scratch(NamedTuple):
     edges: np.ndarray
     """From the unit in hand to each group."""
     touched: np.ndarray
+    """The groups to which it has any."""
     offered: np.ndarray
     last_offer: np.ndarray
-    volume_nats: np.ndarray
+    partners: np.ndarray
 
-    @classmethod
-    def of(cls, count: int) -> "Scratch":
-        touched, offered = np.empty((2, count + 1), np.uint32)
-        edges, last_offer = np.zeros((2, count), np.int32)
-        return cls(edges, touched, offered, last_offer, np.empty(count))
+
+@inline_kernel
+def _new_scratch(count: int, tries: int) -> _Scratch:
+    return _Scratch(
+        np.zeros(count, np.int32),
+        np.empty(count + 1, np.uint32),
+        np.empty(tries + 3, np.uint32),
+        np.zeros(count, np.int32),
+        np.empty((tries, _BLOCK), np.uint32),
+    )
 
 
 @inline_kernel
@@ -66,19 +86,49 @@ def _neighbour(units: Units, v: int, random: np.uint64) -> int:
 
 
 @inline_kernel
-def _offer(units: Units, sweep: Sweep, v: int, turn: int, random: np.uint64) -> int:
-    """In turn, the group of a neighbour, of its neighbour, and of a neighbour of its group."""
-    u = _neighbour(units, v, random)
-    if u == v or turn % 8 == 7:
-        return int64(sweep.group[_below(len(sweep.group), random)])
-    if turn % 3 == 2:
-        random, t = scramble(random), sweep.group[u]
-        u = int64(
-            sweep.members[sweep.starts[t] + _below(sweep.starts[t + 1] - sweep.starts[t], random)]
-        )
-    if turn % 3:
-        u = _neighbour(units, u, scramble(random))
-    return int64(sweep.group[u])
+def _draw_partners(units: Units, sweep: Sweep, block: Batch, partners: np.ndarray) -> None:
+    """In turn, a neighbour's neighbour, a neighbour of its group, and a neighbour. Each step is taken for
+    the whole block before the next."""
+    for turn in range(sweep.tries):
+        salt, drawn = scramble(sweep.salt + np.uint64(turn)), partners[turn]
+        for i in range(block.count):
+            v = block.start + i * block.stride
+            random = scramble(salt + np.uint64(v))
+            u = _neighbour(units, v, random)
+            drawn[i] = _below(len(sweep.group), random) if u == v or turn % 8 == 7 else u
+        for i in range(block.count * (turn % 3 == 1)):
+            random = scramble(~salt + np.uint64(block.start + i * block.stride))
+            t = sweep.group[drawn[i]]
+            place = _below(sweep.starts[t + 1] - sweep.starts[t], random)
+            drawn[i] = sweep.members[sweep.starts[t] + place]
+        for i in range(block.count * (turn % 3 < 2 and turn % 8 != 7)):
+            random = scramble(scramble(salt) + np.uint64(block.start + i * block.stride))
+            drawn[i] = _neighbour(units, int64(drawn[i]), random)
+            prefetch(sweep.group, drawn[i])
+
+
+@inline_kernel
+def _prefetch_groups(units: Units, group: np.ndarray, v: int) -> None:
+    for at in range(units.indptr[v], units.indptr[v + 1]):
+        prefetch(group, units.indices[at])
+
+
+@inline_kernel
+def _load(units: Units, group: np.ndarray, scratch: _Scratch, v: int) -> int:
+    """Take unit v in hand, and say how many groups it touches."""
+    touched = 0
+    for at in range(units.indptr[v], units.indptr[v + 1]):
+        t = np.uint32(group[units.indices[at]])
+        scratch.touched[np.uint64(touched)] = t
+        touched += scratch.edges[t] == 0
+        scratch.edges[t] += units.weights[at]
+    return touched
+
+
+@inline_kernel
+def _unload(scratch: _Scratch, touched: int) -> None:
+    for i in range(touched):
+        scratch.edges[scratch.touched[i]] = 0
 
 
 @inline_kernel
@@ -87,7 +137,8 @@ def _cost_in(
     units: Units,
     tally: Tally,
     prices: Prices,
-    scratch: Scratch,
+    sweep: Sweep,
+    scratch: _Scratch,
     touched: int,
     v: int,
     r: int,
@@ -113,7 +164,7 @@ def _cost_in(
         changed = volume_nats(
             tables, tally.volume[s] + sign * units.volume[v], tally.size[s] + sign * size
         )
-        cost += sign * (changed - scratch.volume_nats[s])
+        cost += sign * (changed - sweep.volume_nats[s])
         return cost - log_rise(tables, inner, within) - LN2 * within
     joined = others + size
     for t in range(len(tally.size)):
@@ -129,97 +180,151 @@ def _cost_in(
 
 
 @inline_kernel
-def _count_in(
+def _move(
     tables: Tables,
     units: Units,
     tally: Tally,
-    scratch: Scratch,
+    sweep: Sweep,
+    scratch: _Scratch,
     touched: int,
     v: int,
-    s: int,
-    sign: int,
 ) -> None:
-    """Add unit v to group s, or with a sign of -1 take it out."""
+    """Take the unit in hand out of its group, and put it in its target."""
+    for s, sign in ((int64(sweep.group[v]), -1), (int64(sweep.target[v]), 1)):
+        for i in range(touched):
+            t = scratch.touched[i]
+            tally.edges[s, t] += sign * scratch.edges[t]
+            tally.edges[t, s] = tally.edges[s, t]
+        tally.edges[s, s] += sign * units.inner[v]
+        tally.size[s] += sign * units.size[v]
+        tally.volume[s] += sign * units.volume[v]
+        for at in range(units.degree_starts[v], units.degree_starts[v + 1]):
+            tally.degree_counts[s, units.degrees[at]] += sign * units.degree_counts[at]
+        sweep.volume_nats[s] = volume_nats(tables, int64(tally.volume[s]), int64(tally.size[s]))
+    sweep.group[v] = sweep.target[v]
+
+
+@inline_kernel
+def _most_linked(scratch: _Scratch, touched: int, r: int, salt: np.uint64) -> int:
+    """The group other than r to which the unit in hand has most edges. Ties go by lot."""
+    most = int64(r)
     for i in range(touched):
         t = scratch.touched[i]
-        tally.edges[s, t] += sign * scratch.edges[t]
-        tally.edges[t, s] = tally.edges[s, t]
-    tally.edges[s, s] += sign * units.inner[v]
-    tally.size[s] += sign * units.size[v]
-    tally.volume[s] += sign * units.volume[v]
-    for at in range(units.degree_starts[v], units.degree_starts[v + 1]):
-        tally.degree_counts[s, units.degrees[at]] += sign * units.degree_counts[at]
-    scratch.volume_nats[s] = volume_nats(tables, int64(tally.volume[s]), int64(tally.size[s]))
+        lot = int64((np.uint64(t) * (salt | np.uint64(1))) >> np.uint64(56))
+        most = max(most, (scratch.edges[t] * (t != r) << 8 | lot) << 24 | t)
+    return most & 0xFFFFFF
+
+
+@inline_kernel
+def _list_offers(
+    units: Units, tally: Tally, sweep: Sweep, scratch: _Scratch, touched: int, v: int, place: int
+) -> int:
+    """The distinct other groups of v's side: its sibling, its most linked, and its partners'."""
+    r, offers = int64(sweep.group[v]), 0
+    scratch.last_offer[r] = v + 1
+    for turn in range(-2, sweep.tries):
+        if turn == -2:
+            s = int64(sweep.sibling[r])
+        elif turn == -1:
+            s = _most_linked(scratch, touched, r, scramble(sweep.salt ^ np.uint64(v)))
+        else:
+            s = int64(sweep.group[scratch.partners[turn, place]])
+        is_new = scratch.last_offer[s] != v + 1
+        scratch.last_offer[s], scratch.offered[offers] = v + 1, s
+        offers += is_new & (tally.size[s] > 0) & (tally.side[s] == units.side[v])
+    return offers
 
 
 @borrowing_kernel
-def visit_units(
+def _rate_block(
     tables: Tables,
     units: Units,
     tally: Tally,
     prices: Prices,
-    scratch: Scratch,
     sweep: Sweep,
-    random: np.uint64,
+    scratch: _Scratch,
+    block: Batch,
+    moves_at_once: bool,
+) -> None:
+    _draw_partners(units, sweep, block, scratch.partners)
+    for place in range(block.count):
+        v = block.start + place * block.stride
+        if not moves_at_once and place + 1 < block.count:
+            _prefetch_groups(units, sweep.group, v + block.stride)
+        r, touched = int64(sweep.group[v]), _load(units, sweep.group, scratch, v)
+        offers = _list_offers(units, tally, sweep, scratch, touched, v, place)
+        if not offers:
+            _unload(scratch, touched)
+            continue
+        scratch.offered[offers] = best = r
+        least = cost = np.inf
+        for i in range((offers + 1) * (not moves_at_once and touched < 64)):
+            row = tally.edges[scratch.offered[i]]
+            for j in range(touched):
+                prefetch(row, scratch.touched[j])
+        for i in range(offers + 1):
+            s = int64(scratch.offered[i])
+            cost = _cost_in(tables, units, tally, prices, sweep, scratch, touched, v, r, s)
+            if cost < least and s != r:
+                least, best = cost, s
+        gain, lot = cost - least, (scramble(~sweep.salt + np.uint64(v)) >> _HALF) / 2**32
+        if len(sweep.gain):
+            sweep.gain[v] = gain
+        if gain > 1e-9 or (gain > -20 * sweep.heat and gain > sweep.heat * math.log(lot)):
+            sweep.target[v] = best
+            if moves_at_once:
+                _move(tables, units, tally, sweep, scratch, touched, v)
+        _unload(scratch, touched)
+
+
+@kernel
+def choose_targets(
+    tables: Tables,
+    units: Units,
+    tally: Tally,
+    prices: Prices,
+    sweep: Sweep,
+    batch: Batch,
+    moves_at_once: bool,
     first: int,
     last: int,
 ) -> None:
-    """Offer each unit some groups of its own side, and let it take the best."""
-    count = len(tally.size)
-    for s in range(count):
-        scratch.volume_nats[s] = volume_nats(tables, int64(tally.volume[s]), int64(tally.size[s]))
-        scratch.last_offer[s] = -1
-    for v in range(first, last):
-        r, offers = int64(sweep.group[v]), 0
-        scratch.last_offer[r] = v
-        for turn in range(sweep.tries + 1):
-            random = scramble(random)
-            s = _offer(units, sweep, v, turn - 1, random) if turn else int64(sweep.sibling[r])
-            if scratch.last_offer[s] != v and tally.size[s] and tally.side[s] == units.side[v]:
-                scratch.last_offer[s], scratch.offered[offers] = v, s
-                offers += 1
-        if not offers:
-            continue
-        touched = 0
-        for at in range(units.indptr[v], units.indptr[v + 1]):
-            t = np.uint32(sweep.group[units.indices[at]])
-            scratch.touched[np.uint64(touched)] = t
-            touched += scratch.edges[t] == 0
-            scratch.edges[t] += units.weights[at]
-        scratch.offered[offers] = best = r
-        least = cost = np.inf
-        for i in range(offers + 1):
-            s = int64(scratch.offered[i])
-            cost = _cost_in(tables, units, tally, prices, scratch, touched, v, r, s)
-            if cost < least and s != r:
-                least, best = cost, s
-        gain, lot = cost - least, (scramble(~random) >> _HALF) / 2**32
-        if sweep.heat < 0:
-            sweep.target[v], sweep.gain[v] = best, gain
-        elif gain > 1e-9 or (gain > -20 * sweep.heat and gain > sweep.heat * math.log(lot)):
-            for s, sign in ((r, -1), (best, 1)):
-                _count_in(tables, units, tally, scratch, touched, v, s, sign)
-            sweep.group[v] = best
-        for i in range(touched):
-            scratch.edges[scratch.touched[i]] = 0
+    """Offer this part of a batch some groups, and let each unit choose the best.
+
+    Unless it moves at once, a unit's choice depends on no other's.
+    """
+    scratch = _new_scratch(len(tally.size), sweep.tries)
+    for at in range(first, last, _BLOCK):
+        block = Batch(batch.start + at * batch.stride, batch.stride, min(_BLOCK, last - at))
+        _rate_block(tables, units, tally, prices, sweep, scratch, block, moves_at_once)
+
+
+@kernel
+def make_moves(tables: Tables, units: Units, tally: Tally, sweep: Sweep, batch: Batch) -> None:
+    """Put a batch's units in their targets."""
+    movers, count = np.empty(batch.count, np.int64), 0
+    for v in range(batch.start, batch.start + batch.count * batch.stride, batch.stride):
+        movers[count] = v
+        count += sweep.target[v] != sweep.group[v]
+    _move_all(tables, units, tally, sweep, _new_scratch(len(tally.size), 0), movers[:count])
 
 
 @borrowing_kernel
-def smooth(
-    units: Units, group: np.ndarray, values: np.ndarray, out: np.ndarray, sums: np.ndarray
+def _move_all(
+    tables: Tables, units: Units, tally: Tally, sweep: Sweep, scratch: _Scratch, movers: np.ndarray
 ) -> None:
-    """A step of power iteration towards what the groups do not explain: each unit takes the mean
-    of its neighbours' values, and each group is centred and scaled. `sums` has 3 zeros a group."""
-    for v in range(len(group)):
-        total, r = 2.0 * units.inner[v] * values[v], group[v]
-        for at in range(units.indptr[v], units.indptr[v + 1]):
-            total += units.weights[at] * values[units.indices[at]]
-        out[v] = total / units.volume[v]
-        sums[r, 0] += units.volume[v]
-        sums[r, 1] += total
-        sums[r, 2] += total * out[v]
-    for r in range(len(sums)):
-        sums[r, 1] /= sums[r, 0]
-        sums[r, 2] = 1 / math.sqrt(max(sums[r, 2] / sums[r, 0] - sums[r, 1] ** 2, 1e-12))
-    for v in range(len(group)):
-        out[v] = (out[v] - sums[group[v], 1]) * sums[group[v], 2]
+    for at, v in enumerate(movers):
+        prefetch_rows(units.indptr, units.indices, movers, at)
+        prefetch_rows(units.indptr, units.weights, movers, at)
+        _prefetch_groups(units, sweep.group, movers[min(at + 1, len(movers) - 1)])
+        touched = _load(units, sweep.group, scratch, v)
+        _move(tables, units, tally, sweep, scratch, touched, v)
+        _unload(scratch, touched)
+
+
+@kernel
+def volume_nats_of(tables: Tables, tally: Tally) -> np.ndarray:
+    nats = np.empty(len(tally.size))
+    for s in range(len(nats)):
+        nats[s] = volume_nats(tables, int64(tally.volume[s]), int64(tally.size[s]))
+    return nats

@@ -5,19 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
 from explorer.algorithms.grouping import compacted, members_by_group
-from explorer.methods.supernodes.levels import descending, spans
+from explorer.compiled import even_spans
+from explorer.methods.supernodes.levels import descending
 from explorer.methods.supernodes.merging import compatible
 from explorer.methods.supernodes.nested.costs import Prices, fill_prices, level_nats, tables
-from explorer.methods.supernodes.nested.moves import Scratch, Sweep, smooth, visit_units
+from explorer.methods.supernodes.nested.cuts import smoothed
+from explorer.methods.supernodes.nested.moves import (
+    Batch,
+    Sweep,
+    choose_targets,
+    make_moves,
+    volume_nats_of,
+)
+from explorer.methods.supernodes.nested.sharing import in_ranges
 from explorer.methods.supernodes.nested.tallies import Tally, Units, as_members, tally_of, units_of
 from explorer.progress import Progress, silent, steps
 
 _FREE = Prices(np.zeros(1, np.int32), np.zeros((1, 1)), np.zeros(1))
+_SHARED_WORK = 1_500_000
+"""From this work on, a sweep chooses moves a batch at a time, on every core."""
+_STRIDE = 8
+"""Neighbours are near in number, and should not choose at the same time."""
 
 
 @dataclass
@@ -65,7 +78,7 @@ class Nest:
         parents: Sequence[np.ndarray],
     ) -> Nest:
         groups = units_of(tally)
-        used = np.flatnonzero(tally.size)
+        used = tally.size.nonzero()[0]
         if len(used) < len(tally.size):
             group = compacted(group)
         return cls(
@@ -97,13 +110,14 @@ class Nest:
 
     @cached_property
     def nats(self) -> float:
-        own = level_nats(tables(), self.groups, self.is_lowest)
+        own = level_nats(self.groups, self.is_lowest)
         return own + (self.above.nats if self.above else 0.0)
 
     @cached_property
     def _prices_of_members(self) -> Prices:
         prices = Prices(self.group, np.empty((self.count, self.count)), np.empty(self.count))
-        fill_prices(tables(), self.groups, self._prices, prices)
+        known = tables(), self.groups, self._prices
+        in_ranges(self.count, 2 * self.count**2, fill_prices, *known, prices)
         return prices
 
     @cached_property
@@ -116,14 +130,43 @@ class Nest:
     def _tally(self) -> Tally:
         return tally_of(self.groups, np.arange(self.count, dtype=np.int32), self._width)
 
-    def _visit(self, units: Units, tally: Tally, sweep: Sweep, progress: Progress) -> None:
-        scratch, count = Scratch.of(self.count), len(units.size)
-        work = sweep.tries * (len(units.indices) if self.is_lowest else count * self.count)
-        self.ground.work += work
-        for first, last in spans(count, work):
-            random = np.uint64(self.ground.rng.bit_generator.random_raw())
-            visit_units(tables(), units, tally, self._prices, scratch, sweep, random, first, last)
-            progress(last / count, "")
+    def _sweep(self, group: np.ndarray, tally: Tally, sibling: np.ndarray, tries: int) -> Sweep:
+        lists, nats = members_by_group(group, self.count), volume_nats_of(tables(), tally)
+        return Sweep(
+            group, *lists, sibling, nats, group.copy(), np.empty(0), tries, 0.0, np.uint64(0)
+        )
+
+    def _begin(self, units: Units, sweep: Sweep, heat: float) -> tuple[Sweep, int]:
+        """The sweep with its heat and fresh random numbers, and its work, which is counted."""
+        entries = len(units.indices) if self.is_lowest else len(units.size) * self.count
+        self.ground.work += sweep.tries * entries
+        salt = np.uint64(self.ground.rng.bit_generator.random_raw())
+        return sweep._replace(heat=float(heat), salt=salt), sweep.tries * entries
+
+    def best_moves(
+        self, units: Units, group: np.ndarray, sibling: np.ndarray, tries: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For the members or the groups themselves, each one's best offer and its gain."""
+        tally, count = self._tally(), len(group)
+        sweep = self._sweep(group, tally, sibling, tries)._replace(gain=np.full(count, -np.inf))
+        sweep, work = self._begin(units, sweep, np.inf)
+        known = tables(), units, tally, self._prices, sweep
+        in_ranges(count, work, choose_targets, *known, Batch(0, 1, count), False)
+        return sweep.target, sweep.gain
+
+    def _visit(self, tally: Tally, sweep: Sweep, heat: float, progress: Progress) -> None:
+        units, count = self.members, len(self.group)
+        sweep, work = self._begin(units, sweep, heat)
+        known = tables(), units, tally, self._prices, sweep
+        if work < _SHARED_WORK:
+            choose_targets(*known, Batch(0, 1, count), True, 0, count)
+            progress(1, "")
+            return
+        for batch in _batches(count, work):
+            share = work * batch.count // count
+            in_ranges(batch.count, share, choose_targets, *known, batch, False)
+            make_moves(tables(), units, tally, sweep, batch)
+            progress(batch.start / count, "")
 
     def moved(
         self,
@@ -137,22 +180,19 @@ class Nest:
             return self
         tally, group = self._tally(), self.group.copy()
         sibling = np.arange(self.count, dtype=np.int32) if sibling is None else sibling
-        lists = members_by_group(group, self.count)
+        sweep = self._sweep(group, tally, sibling, tries)
         for heat, part in zip(heats, steps(progress, len(heats)), strict=True):
-            sweep = Sweep(group, *lists, sibling, tries, float(heat), group[:0], np.empty(0))
-            self._visit(self.members, tally, sweep, part)
+            self._visit(tally, sweep, heat, part)
         return self._from_tally(self.ground, self.members, group, tally, self.parents)
 
     def merged(self, tries: int, share: float, forced: bool = False) -> Nest:
         """After the best `share` of the merges that gain, or of all if `forced`; else itself."""
         each = np.arange(self.count, dtype=np.int32)
-        target, gain = each.copy(), np.full(self.count, -np.inf)
         # Halves of one group are neighbours in number, and so are the groups of one parent.
         order = np.lexsort((self._prices.parent, self.groups.side)).astype(np.int32)
         sibling = np.empty_like(each)
         sibling[order] = np.roll(order, -1)
-        sweep = Sweep(each, np.arange(self.count + 1), each, sibling, tries, -1.0, target, gain)
-        self._visit(self.groups, self._tally(), sweep, silent)
+        target, gain = self.best_moves(self.groups, each, sibling, tries)
         wanted = np.count_nonzero(gain > (-np.inf if forced else 0))
         if not wanted:
             return self
@@ -171,8 +211,7 @@ class Nest:
         rng = self.ground.rng
         values = rng.standard_normal(len(self.group))
         for _ in range(smoothing):
-            values, before = np.empty_like(values), values
-            smooth(self.members, self.group, before, values, np.zeros((self.count, 3)))
+            values = smoothed(self.members, self.group, self.count, values)
         is_cut = rng.random(self.count) < share
         half = 2 * self.group + ((values > 0) & is_cut[self.group])
         used = np.flatnonzero(np.bincount(half))
@@ -181,6 +220,16 @@ class Nest:
         sibling[second], sibling[second - 1] = second - 1, second
         levels = [compacted(half), *_of_groups(self.parents, used // 2)]
         return Nest.of(self.ground, self.members, levels), sibling
+
+
+def _batches(count: int, work: int) -> list[Batch]:
+    """The units in a few runs, each dealt out to several batches. The cuts depend on no machine."""
+    runs = int(np.clip(sqrt(work / _SHARED_WORK), 1, 32))
+    return [
+        Batch(start, _STRIDE, len(range(start, last, _STRIDE)))
+        for first, last in even_spans(count, runs)
+        for start in range(first, min(first + _STRIDE, last))
+    ]
 
 
 def _of_groups(parents: Sequence[np.ndarray], groups: np.ndarray) -> list[np.ndarray]:

@@ -24,8 +24,6 @@ MOST_GROUPS = 4096
 _BRANCHING = 4
 _MOVE_TRIES, _MERGE_TRIES = 6, 12
 _FEW = 16
-_WORK_PER_EDGE, _WORK_LIMITS = 1500, (30_000_000, 1_000_000_000)
-"""No round begins once `Ground.work` is past this."""
 _LEAST_GAIN = 1e-4
 """Of the length. The search ends when two rounds in a row gain less."""
 
@@ -88,10 +86,15 @@ def _with_unlinked(nest: Nest, side: np.ndarray, is_linked: np.ndarray) -> list[
     return [group, *(np.append(up, up.max() + 1 + np.unique(apart)) for up in levels[1:])]
 
 
+def _budget(edge_count: int) -> int:
+    """No round begins once `Ground.work` is past this. The largest graphs get one too."""
+    return int(np.clip(1500 * edge_count, 30_000_000, 600_000_000)) + 10 * edge_count
+
+
 def _shortened(nest: Nest, edge_count: int, effort: int, progress: Progress) -> Nest:
     ground, is_large = nest.ground, len(nest.members.indices) > LARGE_WORK
-    tries = _MOVE_TRIES // 2 if is_large else _MOVE_TRIES
-    budget = int(np.clip(_WORK_PER_EDGE * edge_count, *_WORK_LIMITS)) * effort
+    tries = _MOVE_TRIES // 3 if is_large else _MOVE_TRIES
+    budget = _budget(edge_count) * effort
     rounds = min(4 + edge_count // 8000, 12) * effort
     first, second, *middle, last = (_saying(part) for part in steps(progress, rounds + 3))
     nest = _refitted_above(nest.moved([0, 0], tries, None, first), False, first)
@@ -103,7 +106,9 @@ def _shortened(nest: Nest, edge_count: int, effort: int, progress: Progress) -> 
     for part in middle:
         if idle == 2 * effort or ground.work > budget:
             break
-        nest = _refitted_above(_split_and_merged(nest, tries, part), True, part)
+        if nest.count < 0.98 * MOST_GROUPS or effort > 1:  # else next to nothing could be cut
+            nest = _split_and_merged(nest, tries, part)
+        nest = _refitted_above(nest, True, part)
         idle = 0 if nest.nats < best.nats * (1 - _LEAST_GAIN) else idle + 1
         best = _shortest(best, nest)
     if best.count <= _FEW // 2:
