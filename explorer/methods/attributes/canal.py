@@ -49,13 +49,14 @@ def summarize(graph: Graph, options: CanalOptions, progress: Progress) -> Attrib
             column = _classes(column, [cut.code for cut in cuts])
         columns.append(column)
     arcs, kind = Arcs.of(graph, options.edge_types), kinds_of(columns, graph.node_count)
-    scores = {}
+    scores, groups = {}, {}
     for done, (group, found) in enumerate(islice(drill_down(arcs, kind), _SPLITS_RANKED + 1)):
         progress(0.5 + 0.25 * done / _SPLITS_RANKED, "Ranking the numbers of groups")
-        scores[max(len(found.sizes), 1)] = relation_metrics(arcs, found, group, kind)
+        k = max(len(found.sizes), 1)
+        scores[k], groups[k] = relation_metrics(arcs, found, group, kind), group
     ranked = sorted(scores, key=lambda k: -scores[k]["interestingness"])
     k = options.k or ranked[0]
-    group = k_snap(arcs, kind, k, stage(progress, 0.75, 0.9))
+    group = groups[k] if k in groups else k_snap(arcs, kind, k, stage(progress, 0.75, 0.9))
     summary = kind_summary(graph, arcs, columns, group, stage(progress, 0.9, 1))
     cut_table: Exhibit = {
         "title": "Cut-offs",

@@ -6,8 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from explorer.algorithms.grouping import compacted
-from explorer.algorithms.hashing import random_tags
+from explorer.algorithms.refinement import stable_classes
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.attributes import SnapOptions
@@ -16,7 +15,7 @@ from explorer.options import option
 from explorer.progress import Progress, stage
 from explorer.summaries.attribute_groups import Arcs, AttributeGroupSummary, Relations
 from explorer.summaries.contract import Exhibit
-from explorer.summaries.lists import ranges
+from explorer.summaries.directed import matrix_of
 
 _LISTED_RELATIONS = 25
 _MOST_EXPLAINED_GROUPS = 200
@@ -36,34 +35,15 @@ def summarize(graph: Graph, options: SnapOptions, progress: Progress) -> Attribu
 def snap(arcs: Arcs, kind: np.ndarray, progress: Progress) -> np.ndarray:
     """The coarsest split of the kinds in which a group's members link to the same groups.
 
-    Only the neighbours of nodes whose group number changed are looked at again. They cannot stay
-    with members that were not, since only they have a neighbour under the new number.
+    With types, a node points to a stand-in for each of its types, which points on to the heads.
     """
-    n, count = len(kind), int(kind.max(initial=-1)) + 1
-    group, sizes = kind.astype(np.int64), np.bincount(kind, minlength=n)
-    starts = np.searchsorted(arcs.tail, np.arange(n + 1))
-    degrees = np.diff(starts)
-    stale = np.flatnonzero(degrees)
-    while len(stale):
-        progress(count / n, f"Splitting {count:,} groups")
-        nodes, targets = arcs.contacts(group, ranges(starts[stale], degrees[stale]))
-        marks = np.add.reduceat(random_tags(targets), np.searchsorted(nodes, stale))
-        order = np.lexsort((marks, group[stale]))
-        stale, marks, old = stale[order], marks[order], group[stale[order]]
-        firsts = np.flatnonzero(np.append(True, (marks[1:] != marks[:-1]) | (old[1:] != old[:-1])))
-        lengths, parent = np.diff(firsts, append=len(stale)), old[firsts]
-        np.subtract.at(sizes, parent, lengths)
-        # Where no member was left alone, the largest piece keeps the number.
-        by_size = np.lexsort((-lengths, parent))
-        largest = by_size[np.diff(parent[by_size], prepend=-1) > 0]
-        is_new = np.ones(len(firsts), bool)
-        is_new[largest] = sizes[parent[largest]] > 0
-        number = np.where(is_new, count + np.cumsum(is_new) - 1, parent)
-        count += int(is_new.sum())
-        group[stale], sizes[number] = np.repeat(number, lengths), lengths
-        moved = stale[np.repeat(is_new, lengths)]
-        stale = np.unique(arcs.head[ranges(starts[moved], degrees[moved])])
-    return compacted(group)
+    n, tail, head, labels = len(kind), arcs.tail, arcs.head, kind
+    if arcs.type_count > 1:
+        keys, stand_in = np.unique(tail * arcs.type_count + arcs.type, return_inverse=True)
+        owner, type_ = np.divmod(keys, arcs.type_count)
+        tail, head = np.append(owner, n + stand_in), np.append(n + np.arange(len(keys)), head)
+        labels = np.append(kind, kind.max(initial=0) + 1 + type_)
+    return stable_classes(matrix_of(tail, head, len(labels)), labels, progress)[:n]
 
 
 def drill_down(arcs: Arcs, kind: np.ndarray) -> Iterator[tuple[np.ndarray, Relations]]:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from explorer.algorithms.sorting import stable_order
 from explorer.graph import Graph
 from explorer.options import option
 from explorer.summaries.contract import Array, Column, Headline
@@ -62,7 +63,7 @@ class Relations:
         span = max(len(sizes), 1) * types
         keys, taking_part = np.unique(group[nodes] * np.int64(span) + targets, return_counts=True)
         p, (q, type_) = keys // span, np.divmod(keys % span, types)
-        back = taking_part[np.searchsorted(keys, q * span + p * types + type_)]
+        back = taking_part[stable_order(q * span + p * types + type_)]
         return cls(np.column_stack([p, q, type_, taking_part, back]), sizes)
 
     @cached_property
@@ -199,8 +200,10 @@ def relation_metrics(
     p, q, type_ = found.rows[found.strong, :3].T
     strong = int(np.count_nonzero(p <= q))
     diversity = int(np.count_nonzero(kind_of_group[p] < kind_of_group[q]))
-    ends = (group[arcs.tail].astype(np.int64) * count + group[arcs.head]) * types + arcs.type
-    taking_part = arcs.tail[np.isin(ends, (p * count + q) * types + type_)]
+    taking_part = arcs.tail
+    if not found.strong.all():
+        ends = (group[arcs.tail].astype(np.int64) * count + group[arcs.head]) * types + arcs.type
+        taking_part = arcs.tail[np.isin(ends, (p * count + q) * types + type_)]
     coverage = ratio(int(np.count_nonzero(np.bincount(taking_part))), len(group))
     return {
         "kinds": int(kind.max(initial=-1)) + 1,

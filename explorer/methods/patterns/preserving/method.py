@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from explorer.algorithms.refinement import stable_classes
 from explorer.graph import Graph
 from explorer.methods.patterns import QueryOptions
 from explorer.methods.patterns.labels import NONE, node_labels
-from explorer.methods.patterns.preserving.bisimulation import bisimilar
 from explorer.methods.patterns.preserving.reachability import reachability_classes
 from explorer.progress import Progress
 from explorer.summaries.directed import arc_matrix, pairs_of
@@ -18,7 +18,7 @@ def compress(graph: Graph, options: QueryOptions, progress: Progress) -> ClassSu
     matrix, by_label = arc_matrix(graph), options.queries == "bisimulation"
     labels = node_labels(graph, options.label_by if by_label else NONE)
     if by_label:
-        classes, needed = bisimilar(matrix, labels.of_node, progress), pairs_of(matrix)
+        classes, needed = stable_classes(matrix, labels.of_node, progress), pairs_of(matrix)
     else:
         classes, needed = reachability_classes(matrix, progress)
     items, group, arcs, arc_links = Quotient.of(graph, classes, Kind.CLASS)

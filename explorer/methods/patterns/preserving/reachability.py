@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from explorer.compiled import kernel
+from explorer.compiled import kernel, map_on_threads, thread_count
 from explorer.errors import UserError
 from explorer.progress import Progress
 from explorer.summaries.directed import matrix_of, pairs_of
@@ -16,6 +16,8 @@ from explorer.summaries.lists import equal_rows
 
 WORDS = 16
 """The length of a set of descendants in one pass, which bounds the memory."""
+_MOST_THREADS = 4
+"""Each has such a set for every component."""
 MOST_WORK = 10**12
 """The components and the links between them, times the components with several parents."""
 
@@ -42,20 +44,31 @@ def _reduction(acyclic: sp.csr_array, progress: Progress) -> np.ndarray:
     count, indptr = acyclic.shape[0], acyclic.indptr.astype(np.int64)
     children = acyclic.indices.astype(np.int64)
     parents = np.bincount(children, minlength=count)
-    joins = int(np.count_nonzero(parents > 1))  # only an arc into one of these can be implied
+    pairs = pairs_of(acyclic)
+    # Only an arc into a node with several parents, one of which has its own, can be implied.
+    is_join = (parents > 1) & (np.bincount(children, parents[pairs[:, 0]], count) > 0)
+    joins = int(np.count_nonzero(is_join))
     if (count + len(children)) * joins > MOST_WORK:
         raise UserError(
             f"With its cycles contracted, this graph has {len(children):,} links and {joins:,} "
             "nodes that several point to. That is too many for reachability: narrow it first."
         )
     order = _parents_first(indptr, children, parents.copy())
-    bit = np.full(count, -1)
-    bit[order[parents[order] > 1]] = np.arange(joins)
-    implied, below = np.zeros(len(children), bool), np.empty((count, WORDS), np.int64)
-    for first in range(0, joins, 64 * WORDS):
-        progress(first / joins, "Removing implied links")
-        _mark_implied(indptr, children, order, bit - first, below, implied)
-    return pairs_of(acyclic)[~implied]
+    is_parent = np.diff(indptr)[order] > 0
+    upper, places = order[is_parent], np.flatnonzero(is_join[order])
+    bit, implied = np.full(count, -1), np.zeros(len(children), bool)
+    bit[order[places]] = np.arange(joins)
+    before = np.cumsum(is_parent)[places]
+    below = np.empty((min(thread_count(), _MOST_THREADS), count, WORDS), np.int64)
+
+    def mark(thread: int, first: int) -> None:
+        if not thread:
+            progress(first / joins, "Removing implied links")
+        above = upper[: before[min(first + 64 * WORDS, joins) - 1]]
+        _mark_implied(indptr, children, above, bit, first, below[thread], implied)
+
+    map_on_threads(mark, range(0, joins, 64 * WORDS), len(below))
+    return pairs[~implied]
 
 
 @kernel
@@ -80,11 +93,12 @@ def _mark_implied(
     children: np.ndarray,
     order: np.ndarray,
     bit: np.ndarray,
+    first: int,
     below: np.ndarray,
     implied: np.ndarray,
 ) -> None:
-    """Of the arcs into the nodes whose bit fits in a row of `below`, which is scratch."""
-    has_any = np.zeros(len(order), np.bool_)
+    """Of the arcs into the nodes whose bit, less `first`, fits in a row of the scratch `below`."""
+    has_any = np.zeros(len(bit), np.bool_)
     for at in range(len(order) - 1, -1, -1):
         node = order[at]
         for word in range(WORDS):
@@ -95,7 +109,7 @@ def _mark_implied(
                 for word in range(WORDS):
                     below[node, word] |= below[children[arc], word]
         for arc in range(indptr[node], indptr[node + 1]):
-            place = bit[children[arc]]
+            place = bit[children[arc]] - first
             if 0 <= place < 64 * WORDS:
                 implied[arc] = (below[node, place >> 6] >> (place & 63)) & 1 == 1
                 below[node, place >> 6] |= 1 << (place & 63)
