@@ -11,7 +11,7 @@ from hypothesis import given, settings
 import explorer
 from explorer.graph import graph_of_pairs
 from explorer.methods.node_attributes import coded
-from explorer.methods.supernodes.joint import lsh
+from explorer.methods.supernodes.joint import buckets, lsh
 from explorer.methods.supernodes.joint.agsummary import best_merge
 from explorer.methods.supernodes.joint.cost import new_tally
 from explorer.methods.supernodes.lossless_cost import new_state
@@ -88,7 +88,7 @@ def test_lsh_merges_the_prefix_that_lowers_the_cost_most(graph):
     n = graph.node_count
     state, tally = new_state(graph), new_tally([coded(graph, t) for t in graph.attributes], n)
     count = min(n, 7)
-    length, _ = lsh._best_prefix(state, tally, np.arange(n), count, np.zeros(n, np.int64))
+    length, _ = lsh._best_prefix(state, tally, np.arange(n), count, np.zeros(n, np.int32))
     costs = [slow_cost(graph, np.maximum(np.arange(n), last)) for last in range(count)]
     assert length == 1 + np.argmin(costs)
 
@@ -118,7 +118,8 @@ def test_sets_share_a_band_as_often_as_their_similarity_says(shared):
     pairs = np.array(one) + 14 * np.arange(copies)[:, None, None]
     graph, nodes = graph_of_pairs(pairs, 14 * copies), np.arange(14 * copies)
     tally, rng = new_tally([], len(nodes)), np.random.default_rng(0)
-    keys = lsh.hashed(graph, tally, nodes.astype(np.uint32), nodes, rng).keys
-    expected = 1 - (1 - (shared / 12) ** lsh.ROWS) ** lsh.BANDS
+    hashed = buckets.hashed(new_state(graph), tally, nodes, rng)
+    keys = np.take_along_axis(hashed.entries >> 32, hashed.place, 1)[:, hashed.groups.argsort()]
+    expected = 1 - (1 - (shared / 12) ** buckets.ROWS) ** buckets.BANDS
     found = (keys[:, ::14] == keys[:, 1::14]).any(0).mean()
     assert found == pytest.approx(expected, abs=0.04 * (shared < 12))

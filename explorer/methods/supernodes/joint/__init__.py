@@ -20,7 +20,7 @@ METHODS: tuple[Method, ...] = (
         uses=("attributes",),
         exact=True,
         differs="The cost is ours.",
-        scaling="Up to 200 million two-step paths",
+        scaling="Quadratic in the degrees, and refuses over 60 million two-step paths",
         ratio="joint_ratio",
         sample="southern-women",
         revision=2,
@@ -39,6 +39,6 @@ METHODS: tuple[Method, ...] = (
         differs="The cost is ours.",
         ratio="joint_ratio",
         sample="botnet",
-        revision=2,
+        revision=3,
     ),
 )

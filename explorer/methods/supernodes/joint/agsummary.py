@@ -29,7 +29,8 @@ from explorer.methods.supernodes.rows import load_edges
 from explorer.progress import Progress, stage
 from explorer.summaries.supernodes import SupernodeSummary
 
-_MOST_PATHS = 200_000_000
+_MOST_PATHS = 60_000_000
+"""Each costs up to a microsecond, and a node with d neighbours is the middle of d² / 2."""
 
 
 def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> SupernodeSummary:
@@ -38,7 +39,8 @@ def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> Su
     if paths > _MOST_PATHS:
         raise UserError(
             f"AGSUMMARY is limited to {_MOST_PATHS:,} two-step paths, and this graph has "
-            f"{paths:,}. Use the method LSH sets (lsh): it lowers the same cost, with no limit."
+            f"{paths:,}, with {graph.degrees.max():,} edges at one node. Use the method LSH "
+            "sets (lsh): it lowers the same cost, with no limit."
         )
     state, tally = new_state(graph), new_tally(columns, graph.node_count)
     done = 0.0
@@ -50,7 +52,7 @@ def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> Su
 
 def _merge_pairs(state: State, tally: Tally, progress: Progress) -> bool:
     """One pass, largest fall first. Returns whether anything was merged."""
-    heap, live = [], np.flatnonzero(state.groups.size).tolist()
+    heap, live = [], np.flatnonzero(state.groups.arcs).tolist()
     for done, u in enumerate(live):
         progress(0.3 * done / len(live), "Rating pairs")
         if fall := best_merge(state, tally, u)[0]:

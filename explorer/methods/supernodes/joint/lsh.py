@@ -4,9 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.compiled import borrowing_kernel, int64, kernel
+from explorer.compiled import (
+    borrowing_kernel,
+    int64,
+    kernel,
+    map_on_threads,
+    thread_count,
+)
 from explorer.graph import Graph
+from explorer.methods.node_attributes import kinds_of
 from explorer.methods.supernodes.joint import AttributeOptions
+from explorer.methods.supernodes.joint.buckets import BANDS, REACH, Buckets, gather, hashed
 from explorer.methods.supernodes.joint.cost import (
     Tally,
     any_chosen,
@@ -16,113 +24,77 @@ from explorer.methods.supernodes.joint.cost import (
     new_tally,
 )
 from explorer.methods.supernodes.lossless_cost import State, entries, merge, new_state
-from explorer.methods.supernodes.rows import add_edges, load_edges
-from explorer.progress import Progress, stage
+from explorer.methods.supernodes.rows import add_edges, load_edges, new_row
+from explorer.progress import Progress, stage, steps
 from explorer.summaries.supernodes import SupernodeSummary
 
-BANDS, ROWS = 10, 3
-_REACH = 16
-"""How far along a bucket, each way, partners are taken from."""
 _LONGEST_SET = 64
 _PATIENCE = 8
 """Partners in a row that may fail to lower the cost before a set is closed."""
 _MOST_ROUNDS = 40
 _MOST_ARCS_HASHED = 80_000_000
-_GROUPS_PER_STEP = 20_000
+_GROUPS_PER_STEP = 8000
+_GROUPS_PER_TASK = 250
 
 
-class Buckets(NamedTuple):
-    signatures: np.ndarray
-    """Each group's MinHashes."""
-    keys: np.ndarray
-    """For each band and group, a digest of the band's MinHashes."""
-    order: np.ndarray
-    """For each band, the live groups by key."""
-    place: np.ndarray
-    """For each band and group, where it is in `order`."""
+class _Worker(NamedTuple):
+    """The groups, which all threads share, with the rows and counts that each has for itself."""
+
+    state: State
+    tally: Tally
+    marks: np.ndarray
+    found: np.ndarray
+
+    @classmethod
+    def of(cls, state: State, tally: Tally) -> "_Worker":
+        n = len(state.cost)
+        state = state._replace(mine=new_row(n), theirs=new_row(n))
+        tally = tally._replace(counts=tally.counts.copy(), most=tally.most.copy())
+        return cls(state, tally, np.zeros(n, np.int32), np.empty(2 * REACH * BANDS + 1, np.int64))
 
 
 def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> SupernodeSummary:
     columns, notes = any_chosen(graph, options.attributes)
     n, rng = graph.node_count, np.random.default_rng(options.seed)
     state, tally = new_state(graph), new_tally(columns, n)
-    rounds = int(np.clip(_MOST_ARCS_HASHED // (len(graph.indices) + 10 * n + 1), 4, _MOST_ROUNDS))
-    scratch = np.zeros(n, np.int64), np.empty(2 * _REACH * BANDS + 1, np.int64)
-    merged = 0
-    for done in range(rounds):
-        live, merged = rng.permutation(np.flatnonzero(state.groups.size)), 0
-        buckets = hashed(graph, tally, state.groups.of, live, rng)
-        for at in range(0, len(live), _GROUPS_PER_STEP):
-            progress(0.9 * (done + at / len(live)) / rounds, f"Merging {len(live):,} groups")
-            merged += _merge_sets(state, tally, buckets, live[at : at + _GROUPS_PER_STEP], *scratch)
+    # Many unlinked nodes of one kind and side are a group as they are, and sit the search out.
+    kind = kinds_of(columns, n) * (int(state.side.max(initial=0)) + 1) + state.side
+    is_unlinked = graph.degrees == 0
+    sits_out = is_unlinked & (np.bincount(kind, is_unlinked)[kind] >= _LONGEST_SET)
+    live = np.flatnonzero(~sits_out)
+    work = len(graph.indices) + 10 * len(live) + 1
+    rounds = int(np.clip(_MOST_ARCS_HASHED // work, 4, _MOST_ROUNDS))
+    workers = [
+        _Worker.of(state, tally)
+        for _ in range(min(thread_count(), 1 + len(live) // _GROUPS_PER_STEP * 4))
+    ]
+    merged = len(live)
+    for part in steps(stage(progress, 0, 0.9), rounds):
+        live = live[state.groups.size[live] > 0]
+        merged = _merge_round(workers, hashed(state, tally, live, rng), merged, part)
         if not merged:
             break
     if merged:
         notes += (f"Stopped at its budget of {rounds} rounds; the last merged {merged:,} more.",)
-    return joint_summary(graph, columns, state.groups.of, notes, stage(progress, 0.9, 1))
+    labels = np.where(sits_out, n + kind, state.groups.of)
+    return joint_summary(graph, columns, labels, notes, stage(progress, 0.9, 1))
 
 
-def hashed(
-    graph: Graph, tally: Tally, group: np.ndarray, live: np.ndarray, rng: np.random.Generator
-) -> Buckets:
-    """Fresh MinHashes of each group's neighbours and attribute values."""
-    n = graph.node_count
-    hashes = rng.integers(2**32, size=(n + len(tally.counts), BANDS * ROWS), dtype=np.uint32)
-    signatures = np.full((n, BANDS * ROWS), 2**32 - 1, np.uint32)
-    _take_least(graph.indptr, graph.indices, tally.tokens, group, hashes, signatures)
-    weights = rng.integers(2**64, size=ROWS, dtype=np.uint64)
-    keys, place = np.zeros((BANDS, n), np.uint64), np.zeros((BANDS, n), np.int64)
-    order = np.empty((BANDS, len(live)), np.int64)
-    for band in range(BANDS):
-        keys[band] = signatures[:, band * ROWS : (band + 1) * ROWS] @ weights
-        order[band] = live[np.argsort(keys[band, live], kind="stable")]
-        place[band, order[band]] = np.arange(len(live))
-    return Buckets(signatures, keys, order, place)
-
-
-@kernel
-def _take_least(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    tokens: np.ndarray,
-    group: np.ndarray,
-    hashes: np.ndarray,
-    signatures: np.ndarray,
-) -> None:
-    for v in range(len(group)):
-        own, degree = signatures[group[v]], indptr[v + 1] - indptr[v]
-        for at in range(degree + tokens.shape[1]):
-            element = (
-                indices[indptr[v] + at] if at < degree else len(group) + tokens[v, at - degree]
+def _merge_round(workers: list[_Worker], buckets: Buckets, last: int, progress: Progress) -> int:
+    """Each group has a turn. Where few merged in the `last` round, all threads first look for the
+    turns that would merge anything as the groups stand, and only those are taken."""
+    count, merged = len(buckets.groups), 0
+    for first in range(0, count, _GROUPS_PER_STEP):
+        progress(first / count, f"Merging {count:,} groups")
+        turns = np.arange(first, min(first + _GROUPS_PER_STEP, count))
+        if count >= _GROUPS_PER_STEP and 4 * last < count:
+            parts = np.array_split(turns, 1 + len(turns) // _GROUPS_PER_TASK)
+            lengths = map_on_threads(
+                lambda at, own: _take_turns(workers[at], buckets, own, False), parts, len(workers)
             )
-            for i in range(BANDS * ROWS):
-                own[i] = min(own[i], hashes[element, i])
-
-
-@borrowing_kernel
-def _gather(state: State, buckets: Buckets, u: int, marks: np.ndarray, found: np.ndarray) -> int:
-    """Put u in `found`, then the groups that share a band with it, the most alike first."""
-    found[0], marks[u], count = u, BANDS * ROWS + 1, 1
-    for band in range(BANDS):
-        for way in (-1, 1):
-            for step in range(1, _REACH + 1):
-                at = buckets.place[band, u] + way * step
-                if not 0 <= at < buckets.order.shape[1]:
-                    break
-                v = buckets.order[band, at]
-                if buckets.keys[band, v] != buckets.keys[band, u]:
-                    break
-                if marks[v] or not state.groups.size[v] or state.side[v] != state.side[u]:
-                    continue
-                for i in range(BANDS * ROWS):
-                    marks[v] += buckets.signatures[u, i] == buckets.signatures[v, i]
-                slot, count = count, count + 1
-                while marks[found[slot - 1]] < marks[v]:
-                    found[slot], slot = found[slot - 1], slot - 1
-                found[slot] = v
-    for i in range(count):
-        marks[found[i]] = 0
-    return min(count, _LONGEST_SET)
+            turns = turns[np.concatenate(lengths) > 0]
+        merged += int(_take_turns(workers[0], buckets, turns, True).sum())
+    return merged
 
 
 @borrowing_kernel
@@ -160,21 +132,25 @@ def _best_prefix(
     return length, best_majority
 
 
+@kernel
+def _take_turns(worker: _Worker, buckets: Buckets, turns: np.ndarray, merges: bool) -> np.ndarray:
+    """For each turn, how many groups its own takes in, or would."""
+    taken = np.zeros(len(turns), np.int32)
+    for at, turn in enumerate(turns):
+        taken[at] = _take_turn(worker, buckets, turn, merges)
+    return taken
+
+
 @borrowing_kernel
-def _merge_sets(
-    state: State,
-    tally: Tally,
-    buckets: Buckets,
-    turns: np.ndarray,
-    marks: np.ndarray,
-    found: np.ndarray,
-) -> int:
-    merged = 0
-    for u in turns:
-        count = _gather(state, buckets, u, marks, found) if state.groups.size[u] else 0
-        if count > 1:
-            length, tally.majority[u] = _best_prefix(state, tally, found, count, marks)
-            for i in range(1, length):
-                merge(state, u, found[i])
-            merged += length - 1
-    return merged
+def _take_turn(worker: _Worker, buckets: Buckets, turn: int, merges: bool) -> int:
+    state, tally, marks, found = worker
+    u = buckets.groups[turn]
+    count = gather(state, buckets, turn, marks, found) if state.groups.size[u] else 0
+    if count < 2:
+        return 0
+    length, majority = _best_prefix(state, tally, found, min(count, _LONGEST_SET), marks)
+    if merges:
+        tally.majority[u] = majority
+        for i in range(1, length):
+            merge(state, u, found[i])
+    return length - 1

@@ -87,8 +87,10 @@ def _neighbour(units: Units, v: int, random: np.uint64) -> int:
 
 @inline_kernel
 def _draw_partners(units: Units, sweep: Sweep, block: Batch, partners: np.ndarray) -> None:
-    """In turn, a neighbour's neighbour, a neighbour of its group, and a neighbour. Each step is taken for
-    the whole block before the next."""
+    """In turn, a neighbour's neighbour, a neighbour of its group, and a neighbour.
+
+    Each step is taken for the whole block before the next.
+    """
     for turn in range(sweep.tries):
         salt, drawn = scramble(sweep.salt + np.uint64(turn)), partners[turn]
         for i in range(block.count):
