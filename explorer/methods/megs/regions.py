@@ -99,25 +99,21 @@ class Regions:
         for at, nodes in enumerate(parts):
             self.label[nodes] = MOST_GROUPS + at
         new, rows = [self._shaped(p) for p in parts], np.array([self.edges_from(p) for p in parts])
-        others = self.sizes.copy()
         for g in old:
-            self.label[self.groups[g].nodes], others[g] = g, 0
-        is_other, saving = others > 0, 0.0
-        linked = self.linked + int(np.count_nonzero(rows[:, :MOST_GROUPS] * is_other))
-        linked -= int(np.count_nonzero(self.edges[list(old)] * is_other))
-        for g in old:
-            saving += self.groups[g].cost + row_bits(self.edges[g], others, self.sizes[g])
-        for region, row in zip(new, rows, strict=True):
-            saving -= region.cost + row_bits(row, others, len(region.nodes))
-        if len(old) == 2:
-            saving += between_bits(self.sizes[old[0]] * self.sizes[old[1]], self.edges[*old])
-            linked -= bool(self.edges[*old])
-        if len(new) == 2:
-            saving -= between_bits(len(parts[0]) * len(parts[1]), rows[0, -1])
-            linked += bool(rows[0, -1])
-        saving += self.listing_bits(len(self.groups), self.linked)
-        saving -= self.listing_bits(len(self.groups) + len(new) - len(old), linked)
+            self.label[self.groups[g].nodes] = g
+        sizes = len(parts[0]), len(parts[-1])
+        saving, more = _between_saving(self.edges, self.sizes, (old[0], old[-1]), rows, sizes)
+        saving += sum(self.groups[g].cost for g in old) - sum(region.cost for region in new)
+        count, linked = len(self.groups), self.linked + more
+        if more or len(new) != len(old):
+            saving += self.listing_bits(count, self.linked)
+            saving -= self.listing_bits(count + len(new) - len(old), linked)
         return Change(saving, old, new, rows, linked)
+
+    def outline_of(self, node: int) -> tuple[int, int, float]:
+        """Of the node's group. It all but always changes when the members do."""
+        region = self.groups[self.label[node]]
+        return len(region.nodes), region.edges, region.bits
 
     def moving(self, node: int, other: int) -> Change | None:
         """The trial of putting a node in the group of another, if that leaves its own in being."""
@@ -159,6 +155,30 @@ def row_bits(edges: np.ndarray, sizes: np.ndarray, size: int) -> float:
     for g in range(len(sizes)):
         bits += between_bits(size * sizes[g], edges[g]) if sizes[g] else 0.0
     return bits
+
+
+@kernel
+def _between_saving(
+    edges: np.ndarray,
+    sizes: np.ndarray,
+    old: tuple[int, int],
+    rows: np.ndarray,
+    new_sizes: tuple[int, int],
+) -> tuple[float, int]:
+    """On the blocks between groups; and how many more of them have an edge. One old group is
+    given twice."""
+    saving, more = between_bits(sizes[old[0]] * sizes[old[1]], edges[old]), -int64(edges[old] > 0)
+    for other in range(MOST_GROUPS):
+        if not sizes[other] or other in old:
+            continue
+        for at in range(1 + (old[0] != old[1])):
+            saving += between_bits(sizes[old[at]] * sizes[other], edges[old[at], other])
+            more -= edges[old[at], other] > 0
+        for at in range(len(rows)):
+            saving -= between_bits(new_sizes[at] * sizes[other], rows[at, other])
+            more += rows[at, other] > 0
+    across = rows[0, -1] * (len(rows) == 2)
+    return saving - between_bits(new_sizes[0] * new_sizes[1], across), more + (across > 0)
 
 
 @kernel
@@ -255,9 +275,9 @@ def best_shape(
     for shape in (_STAR, _TREE, _BIPARTITE):
         part, drawn, ideal, roles = 1, top, size - 1, math.log2(size)
         if shape == _TREE:
-            if edges > 2 * size:
+            part, roles, fewest = size, (size - 1) * math.log2(size), abs(edges - ideal)
+            if edges > 2 * size or roles + flags(cells, min(fewest, cells // 2)) >= bits:
                 continue
-            part, roles = size, (size - 1) * math.log2(size)
             drawn = _forest_edges(indptr, indices, label, nodes, scratch)
         elif shape == _BIPARTITE:
             if 4 * top < size:

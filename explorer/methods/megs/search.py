@@ -1,16 +1,17 @@
 """A search after MEGS: split, merge and move nodes while the whole matrix gets cheaper."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import partial
+from math import log2
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from explorer.algorithms.eigenvectors import leading_vectors
 from explorer.algorithms.grouping import compacted
 from explorer.algorithms.louvain import louvain
-from explorer.compiled import kernel
+from explorer.compiled import kernel, parallel_map
 from explorer.graph import Graph
+from explorer.methods.megs.cuts import first_cuts
 from explorer.methods.megs.pieces import shaped_pieces
 from explorer.methods.megs.regions import (
     MOST_GROUPS,
@@ -34,6 +35,8 @@ _LEAST_BUDGET = 300_000_000
 _PASSES = 100
 _LEAST_SAVING = 1e-6
 _SMALL_VOLUME = 2000
+_HOPELESS_BITS = 2
+"""A move that loses more is not tried again until one of its two groups changes."""
 
 
 def summarize(graph: Graph, options: MethodOptions, progress: Progress) -> RegionSummary:
@@ -88,6 +91,7 @@ def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> t
     """The partition, and whether nothing helps any more."""
     budget = max(_LEAST_BUDGET, _PASSES * len(regions.graph.indices))
     tried: set[bytes] = set()
+    hopeless: set[Hashable] = set()
 
     def report(doing: str) -> bool:
         progress(min(regions.work / budget, 1), f"{doing} {len(regions.groups):,} groups")
@@ -112,8 +116,11 @@ def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> t
             regions = moved
         if regions.cost() > before - _LEAST_SAVING:
             for node, other in _border_nodes(regions):
-                if report("Settling the borders of"):
-                    _take(regions, regions.moving(node, other))
+                case = node, regions.outline_of(node), regions.outline_of(other)
+                if case not in hopeless and report("Settling the borders of"):
+                    change = regions.moving(node, other)
+                    if not _take(regions, change) and change and change.saving < -_HOPELESS_BITS:
+                        hopeless.add(case)
         if not report("Checking") or regions.cost() > before - _LEAST_SAVING:
             return regions, regions.work < budget
 
@@ -126,19 +133,12 @@ def _take(regions: Regions, change: Change | None) -> bool:
 
 
 def _splits(regions: Regions, g: int, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
-    """By a hub's neighbourhood, by components, by an eigenvector and by degree; each refined."""
+    """The first guesses, and each refined."""
     graph, nodes = regions.graph, np.sort(regions.groups[g].nodes)
     if len(nodes) < 2:
         return
-    inside = graph.adjacency[nodes][:, nodes]
-    regions.work += 10 * inside.nnz + 20_000
-    hub, degrees = int(np.diff(inside.indptr).argmax()), graph.degrees[nodes]
-    around = np.arange(len(nodes)) == hub
-    around[inside.indices[inside.indptr[hub] : inside.indptr[hub + 1]]] = True
-    piece = connected_components(inside, connection="strong")[1]
-    cuts = [around, piece == np.bincount(piece).argmax(), degrees > degrees.mean()]
-    if inside.nnz:
-        cuts.append(leading_vectors(inside, 2, 3, rng)[:, 1] > 0)
+    cuts, arcs = first_cuts(graph, regions.label, nodes, rng)
+    regions.work += 10 * arcs + 20_000
     seen = set()
     for cut in cuts:
         for mask in (cut, _refined(regions, g, nodes, cut)):
@@ -147,17 +147,21 @@ def _splits(regions: Regions, g: int, rng: np.random.Generator) -> Iterator[list
                 yield [nodes[mask], nodes[~mask]]
 
 
+@kernel
 def _row_prices(
-    arcs: np.ndarray, sizes: np.ndarray, own: slice, n: int
+    arcs: np.ndarray, sizes: np.ndarray, first: int, n: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For `reassign`, from the arcs of the roles in `own` to every role."""
-    cells = np.outer(sizes[own], sizes)
-    cells[:, own] -= np.diag(sizes[own])
-    density = (arcs + 0.01) / (cells + 0.02)
-    others = np.broadcast_to(sizes, cells.shape).copy()
-    others[:, own] -= np.eye(len(others), dtype=np.int64)
-    base = np.log2(n / sizes[own]) - (others * np.log2(1 - density)).sum(1)
-    return np.ascontiguousarray(np.log2((1 - density) / density).T), base
+    """For `reassign`, from the arcs of the roles from `first` on to every role."""
+    edge_bits, base_bits = np.zeros((len(sizes), len(arcs))), np.empty(len(arcs))
+    for i in range(len(arcs)):
+        base_bits[i] = log2(n / sizes[first + i])
+        for r in range(len(sizes)):
+            if sizes[r]:
+                others = sizes[r] - (r == first + i)
+                density = (arcs[i, r] + 0.01) / (sizes[first + i] * others + 0.02)
+                base_bits[i] -= others * log2(1 - density)
+                edge_bits[r, i] = log2((1 - density) / density)
+    return edge_bits, base_bits
 
 
 def _refined(regions: Regions, g: int, nodes: np.ndarray, cut: np.ndarray) -> np.ndarray:
@@ -171,9 +175,11 @@ def _refined(regions: Regions, g: int, nodes: np.ndarray, cut: np.ndarray) -> np
         sizes = np.append(regions.sizes, [len(half) for half in halves])
         sizes[g] = 0
         arcs = np.array([regions.edges_from(half) for half in halves])
-        prices = _row_prices(arcs, sizes, slice(MOST_GROUPS, None), graph.node_count)
+        prices = _row_prices(arcs, sizes, MOST_GROUPS, graph.node_count)
         reassign(graph.indptr, graph.indices, label, nodes, *prices, MOST_GROUPS)
-        cut = label[nodes] > MOST_GROUPS
+        cut, before = label[nodes] > MOST_GROUPS, cut
+        if np.array_equal(cut, before):
+            break
     label[nodes] = g
     return cut
 
@@ -190,10 +196,10 @@ def _moved(regions: Regions) -> np.ndarray:
         free[region.nodes[0]] = region.kind != Kind.STAR
     group_of_role, role = np.unique(role) // 2, compacted(role)
     roles = Partition.of(graph, role)
-    arcs = np.zeros((len(roles), len(roles)))
+    arcs = np.zeros((len(roles), len(roles)), np.int64)
     arcs[*roles.blocks[:, :2].T] = arcs[*roles.blocks[:, 1::-1].T] = roles.weights
     regions.work += len(graph.indices) * len(roles) // 40
-    edge_bits, base_bits = _row_prices(arcs, roles.sizes, slice(None), graph.node_count)
+    edge_bits, base_bits = _row_prices(arcs, roles.sizes, 0, graph.node_count)
     base_bits[role[~free]] = np.inf
     nodes = np.flatnonzero(free).astype(np.int32)
     reassign(graph.indptr, graph.indices, role, nodes, edge_bits, base_bits, 0)
@@ -265,24 +271,42 @@ def _all_block_bits(cells: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return bits
 
 
-@kernel
 def _outer_savings(edges: np.ndarray, sizes: np.ndarray, link_bits: float) -> np.ndarray:
     """What merging each two groups saves on the blocks between groups."""
-    count = len(sizes)
-    now, savings = np.empty((count, count)), np.zeros((count, count))
-    for p in range(count):
-        for q in range(count):
-            now[p, q] = between_bits(sizes[p] * sizes[q], edges[p, q])
-    for p in range(count):
+    now, savings = _all_between_bits(edges, sizes), np.zeros(edges.shape)
+    parts = 1 + len(sizes) ** 3 // 400_000
+    parallel_map(partial(_fill_savings, edges, sizes, link_bits, now, savings, parts), range(parts))
+    return savings + savings.T
+
+
+@kernel
+def _all_between_bits(edges: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    bits = np.empty(edges.shape)
+    for p in range(len(sizes)):
+        for q in range(len(sizes)):
+            bits[p, q] = between_bits(sizes[p] * sizes[q], edges[p, q])
+    return bits
+
+
+@kernel
+def _fill_savings(
+    edges: np.ndarray,
+    sizes: np.ndarray,
+    link_bits: float,
+    now: np.ndarray,
+    savings: np.ndarray,
+    parts: int,
+    part: int,
+) -> None:
+    for p in range(part, len(sizes), parts):
         for q in range(p):
             saving = now[p, q] + link_bits * (edges[p, q] > 0)
-            for r in range(count):
-                if r not in (p, q):
-                    cells, joint = (sizes[p] + sizes[q]) * sizes[r], edges[p, r] + edges[q, r]
+            for r in range(len(sizes)):
+                cells, joint = (sizes[p] + sizes[q]) * sizes[r], edges[p, r] + edges[q, r]
+                if joint and r not in (p, q):
                     saving += now[p, r] + now[q, r] - between_bits(cells, joint)
                     saving += link_bits * (edges[p, r] * edges[q, r] > 0)
-            savings[p, q] = savings[q, p] = saving
-    return savings
+            savings[p, q] = saving
 
 
 def _summary(graph: Graph, groups: list[Region], bits: float, progress: Progress) -> RegionSummary:
