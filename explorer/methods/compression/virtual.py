@@ -68,6 +68,8 @@ def _one_pass(
 
 def _clusters(lists: sp.csr_array, limit: int, rng: np.random.Generator) -> np.ndarray:
     """A cluster for each row. Those over `limit` rows split on one MinHash after another."""
+    if lists.shape[1] > lists.nnz:  # each hash would be drawn mostly for nodes in no list
+        lists = lists[:, np.flatnonzero(np.bincount(lists.indices))]
     count, size = lists.shape
     cluster = np.zeros(count, np.int64)
     for _ in range(HASHES):

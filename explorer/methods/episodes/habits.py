@@ -9,7 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.methods.episodes.kernels import clump_sizes, pair_habits, scan_windows
+from explorer.methods.episodes.kernels import (
+    clump_sizes,
+    log_sums_by_period,
+    pair_habits,
+    scan_windows,
+)
 from explorer.methods.episodes.log import Log
 from explorer.methods.episodes.rhythm import Rhythm
 
@@ -60,14 +65,10 @@ class Habits:
     def learn(self, side: int, scale: int, peaks: np.ndarray) -> None:
         """From all nodes' peaks. Each period has one vote, so a crowd on a few days has few."""
         origin, _, length, _ = self._grid(self.rhythm.widths[scale])
-        peaks = peaks[:: len(peaks) // 1_000_000 + 1]
-        period = np.rint((peaks[:, 4] - origin) / length).astype(np.int64)
-        active = np.bincount(period)
-        for column in range(3):
-            sums = np.bincount(period, np.log(peaks[:, column]))
-            self.everyone[scale, side, column] = np.exp(
-                np.median(sums[active > 0] / active[active > 0])
-            )
+        peaks = np.ascontiguousarray(peaks[:: len(peaks) // 1_000_000 + 1])
+        sums = log_sums_by_period(peaks, origin, length)
+        active = sums[sums[:, 3] > 0]
+        self.everyone[scale, side] = np.exp(np.median(active[:, :3] / active[:, 3:], axis=0))
 
     def usual_peaks(
         self,

@@ -73,6 +73,22 @@ def scan_windows(
 
 
 @kernel
+def log_sums_by_period(peaks: np.ndarray, origin: float, length: float) -> np.ndarray:
+    """For each period, the sums of the logarithms of its peaks' three sizes, and their number."""
+    latest = origin
+    for row in range(len(peaks)):
+        latest = max(latest, peaks[row, 4])
+    sums = np.zeros((int(np.rint((latest - origin) / length)) + 1, 4))
+    for row in range(len(peaks)):
+        period = int(np.rint((peaks[row, 4] - origin) / length))
+        sums[period, 3] += 1
+        for column in range(3):
+            if peaks[row, column] != 1:  # most are
+                sums[period, column] += np.log(peaks[row, column])
+    return sums
+
+
+@kernel
 def clump_sizes(
     node: np.ndarray, peak: np.ndarray, everyone: float, often: int, slack: float
 ) -> np.ndarray:

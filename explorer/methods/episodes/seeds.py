@@ -26,7 +26,7 @@ class Seed(NamedTuple):
 
 def seeds_at(habits: Habits, scale: int, side: int, most: int) -> list[Seed]:
     """The best of each kind, among sources (side 0) or targets. It learns everyone's habits too."""
-    nodes = np.arange(habits.log.node_count)
+    nodes = np.flatnonzero(habits.log.sides[side].partners)
     peaks, table = habits.scan(side, nodes, habits.rhythm.widths[scale], True)
     habits.learn(side, scale, peaks)
     if not len(table):

@@ -52,7 +52,8 @@ class Evidence:
 
     def explained(self, p: np.ndarray) -> np.ndarray:
         """The probability of each row of the log."""
-        return -np.expm1(self.chances @ xlog1py(1, -p))
+        with np.errstate(divide="ignore"):
+            return -np.expm1(self.chances @ np.log1p(-p))
 
     def log_likelihood(self, p: np.ndarray) -> float:
         with np.errstate(divide="ignore"):

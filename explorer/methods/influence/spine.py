@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import xlog1py
 
+from explorer.compiled import parallel_map
 from explorer.graph import Graph
 from explorer.methods.influence import SpineOptions
 from explorer.methods.influence.cascades import Evidence, read_log
@@ -43,6 +44,9 @@ def spine(graph: Graph, options: SpineOptions, progress: Progress) -> BackboneSu
         sparse[added] = p[added]
         return sparse
 
+    def likelihood_with(added: np.ndarray) -> float:
+        return evidence.log_likelihood(keeping(added))
+
     ways = [
         order,
         others[np.argsort(-p[others], kind="stable")],
@@ -52,7 +56,7 @@ def spine(graph: Graph, options: SpineOptions, progress: Progress) -> BackboneSu
     curve = {}
     for turn, count in enumerate(counts):
         progress(0.75 + 0.2 * turn / len(counts), "Comparing with other choices of links")
-        curve[count] = [evidence.log_likelihood(keeping(way[:count])) for way in ways]
+        curve[count] = parallel_map(likelihood_with, [way[:count] for way in ways])
     kept = keeping(order[:extra])
     credit = evidence.credit(kept)
     metrics = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 from operator import and_
 from typing import NamedTuple
 
@@ -110,17 +110,24 @@ class Matcher:
     def __init__(self, collection: Collection, labels: np.ndarray, directed: bool) -> None:
         self.directed, self.steps, self.gave_up = directed, 0, False
         tails, heads, moves = both_ways(collection.links, directed)
-        self.next: dict[tuple[int, int, int], set[int]] = defaultdict(set)
-        keys = zip(tails.tolist(), moves.tolist(), labels[heads].tolist(), strict=True)
-        for key, head in zip(keys, heads.tolist(), strict=True):
-            self.next[key].add(head)
+        order = np.argsort(tails, kind="stable")
+        self._arcs = np.column_stack([moves, labels[heads], heads])[order]
         degrees = np.bincount(tails, minlength=len(labels))
+        self._ends = np.append(0, np.cumsum(degrees))
+        self.next = cache(self._next)
         self.starts: dict[tuple[int, int], list[int]] = defaultdict(list)
         graphs, own = collection.graph_of.tolist(), labels.tolist()
         for copy in np.argsort(-degrees, kind="stable").tolist():
             self.starts[graphs[copy], own[copy]].append(copy)
         sizes = np.bincount(collection.graph_of[collection.links[:, 0]])
         self.allowed = (SEARCH_STEPS + SEARCH_STEPS_PER_LINK * sizes).tolist()
+
+    def _next(self, copy: int) -> dict[tuple[int, int], set[int]]:
+        """A copy's neighbours, by move and label. Most copies of a large graph are never asked."""
+        found: dict[tuple[int, int], set[int]] = defaultdict(set)
+        for move, label, head in self._arcs[self._ends[copy] : self._ends[copy + 1]].tolist():
+            found[move, label].add(head)
+        return found
 
     def instances(self, shape: Shape, graphs: list[int], least: int) -> dict[int, list[int]]:
         """By graph. Empty if fewer than `least` of these graphs have one."""
@@ -154,13 +161,13 @@ class Matcher:
         self.steps += 1
         copies: Iterable[int] = self.starts.get((graph, label), ())
         if ties:
-            copies = reduce(and_, [self.next[at[other], move, label] for other, move in ties])
+            copies = reduce(and_, [self.next(at[other])[move, label] for other, move in ties])
         for copy in copies:
             self.steps += 1
             if self.steps > limit:
                 self.gave_up = True
                 break
-            if copy not in at and all(len(self.next.get((copy, *k), ())) >= n for k, n in needs):
+            if copy not in at and all(len(self.next(copy).get(k, ())) >= n for k, n in needs):
                 at[node] = copy
                 if self._place(plan, depth + 1, at, graph, limit):
                     return True

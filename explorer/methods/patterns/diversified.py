@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.graph import Graph
+from explorer.graph.keys import is_first
 from explorer.methods.patterns import DSummaryOptions
 from explorer.methods.patterns.labels import NONE, Labels, node_labels
 from explorer.methods.patterns.similarity import MOST_RELATIONS, Matcher, Pattern, candidates
@@ -33,7 +34,9 @@ def d_summaries(graph: Graph, options: DSummaryOptions, progress: Progress) -> S
         match = matcher.match(pattern)
         members.append(np.flatnonzero(match.nodes.any(0)))
         roles.append((1 << np.arange(len(pattern.labels))) @ match.nodes[:, members[-1]])
-        counts = zip(pattern.links, (len(np.unique(own)) for own in match.links), strict=True)
+        counts = zip(
+            pattern.links, (int(is_first(np.sort(own)).sum()) for own in match.links), strict=True
+        )
         pattern_links.append([[a, b, t - is_untyped, count] for (a, b, t), count in counts])
         own = matcher.link_mask(match)
         added.append(np.count_nonzero(own & ~covered))
@@ -59,7 +62,8 @@ def d_summaries(graph: Graph, options: DSummaryOptions, progress: Progress) -> S
                 (1 - alpha) * informative[chosen].sum() + alpha * apart / max(k - 1, 1)
             ),
             "link_share": int(covered.sum()) / max(len(covered), 1),
-            "node_share": len(np.unique(items.members)) / max(graph.node_count, 1),
+            "node_share": int(np.count_nonzero(np.bincount(items.members)))
+            / max(graph.node_count, 1),
             "diversity": 2 * apart / max(count * (count - 1), 1),
             "candidates": len(pool),
         },

@@ -12,6 +12,7 @@ import numpy as np
 
 from explorer.errors import UserError
 from explorer.graph import Graph
+from explorer.graph.keys import is_first, pair_keys
 from explorer.methods.patterns import MOST_MINED_LINKS, RandomizedOptions
 from explorer.methods.patterns.collection import (
     Collection,
@@ -77,8 +78,11 @@ class Summaries:
         )
         self.graph_of, self.labels = np.divmod(keys // groups, self.label_count)
         links = np.column_stack([self.group[graphs.links[:, :2]], graphs.links[:, 2]])
-        arcs = np.column_stack(both_ways(links[links[:, 0] != links[:, 1]], directed))
-        tails, self.heads, self.moves = np.unique(arcs, axis=0).T
+        tails, heads, moves = both_ways(links[links[:, 0] != links[:, 1]], directed)
+        width = int(moves.max(initial=0)) + 1
+        arcs = np.sort(pair_keys(tails, heads, len(keys)) * width + moves)
+        pairs, self.moves = np.divmod(arcs[is_first(arcs)], width)
+        tails, self.heads = np.divmod(pairs, max(len(keys), 1))
         self.degrees = np.bincount(tails, minlength=len(keys))
         self.starts = np.cumsum(self.degrees) - self.degrees
         self.sampled = False

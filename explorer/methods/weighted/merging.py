@@ -113,6 +113,14 @@ def summarize(graph: Graph, options: WeightedOptions, progress: Progress) -> Wei
     weights = (upper + upper.T).tocsr()
     groups, group = Groups(weights, np.ones(n), side), np.arange(n)
     rng, most = np.random.default_rng(options.seed), (ratio or 0) * graph.edge_count
+    may_move = np.ones(n, bool)
+    if options.strategy == "greedy" and np.count_nonzero(graph.degrees) >= max(
+        fewest, BEST_PARTNERS_UP_TO
+    ):
+        # Nodes without edges merge at no cost, which would take many rounds to find.
+        may_move = graph.degrees > 0
+        group = compacted(np.where(may_move, group, n + side))
+        groups = groups.merged(group)
     while len(groups) > fewest and (ratio is None or groups.superedges > most):
         progress(0.7 * log(n / len(groups), n / fewest), f"Merging {len(groups):,} groups")
         if options.strategy == "randomized":
@@ -131,7 +139,7 @@ def summarize(graph: Graph, options: WeightedOptions, progress: Progress) -> Wei
         raise _too_small(sides, "superedge_ratio")
     # Moves would add superedges, so there are none where those are counted.
     if options.strategy == "greedy" and ratio is None and 1 < len(groups) <= moves.MOST_GROUPS:
-        group = moves.moved(weights, group, side, rng, stage(progress, 0.7, 0.9))
+        group = moves.moved(weights, group, side, may_move, rng, stage(progress, 0.7, 0.9))
     notes = ("The graph has no weights, so every edge counts as 1.",) * (graph.links.weight is None)
     return WeightedSummary.weighed(
         graph, group, stage(progress, 0.9, 1), notes=notes, options={"k": k}

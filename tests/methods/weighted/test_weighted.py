@@ -93,9 +93,11 @@ def test_moves_put_strays_back_and_empty_no_group():
     blocs, rng = np.arange(30) % 3, np.random.default_rng(0)
     matrix = 0.2 + 0.8 * np.equal.outer(blocs, blocs) - np.eye(30)
     start = np.append([1, 2, 0], blocs[3:])
-    assert (moves.moved(sp.csr_array(matrix), start, 0 * blocs, rng, silent) == blocs).all()
+    assert (
+        moves.moved(sp.csr_array(matrix), start, 0 * blocs, blocs >= 0, rng, silent) == blocs
+    ).all()
     start[:2] = 3
-    found = moves.moved(sp.csr_array(matrix), start, 0 * blocs, rng, silent)
+    found = moves.moved(sp.csr_array(matrix), start, 0 * blocs, blocs >= 0, rng, silent)
     assert set(found) == {0, 1, 2, 3}
     assert error_and_superedges(matrix, found)[0] < error_and_superedges(matrix, start)[0]
 
