@@ -71,6 +71,7 @@ METHODS: tuple[Method, ...] = (
         credit="After Buehrer and Chellapilla, WSDM 2008",
         options=VirtualNodeOptions,
         function="explorer.methods.compression.virtual:virtual_nodes",
+        revision=2,
         uses=("direction",),
         exact=True,
         ratio="arc_ratio",

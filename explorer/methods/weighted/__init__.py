@@ -43,7 +43,7 @@ METHODS = (
         credit="after Toivonen, Zhou, Hartikainen and Hinkka, KDD 2011",
         options=WeightedOptions,
         function=f"{__name__}.merging:summarize",
-        revision=2,
+        revision=3,
         uses=("weights",),
         differs="The greedy search merges many pairs at a time in a large graph, and ends by "
         "moving nodes.",

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations, product
 
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -108,6 +109,30 @@ def test_attributes_part_nodes_whose_links_are_the_same(method):
     summary = explorer.summarize(graph, method)
     teams = [range(1), range(1, 21, 2), range(2, 21, 2)]
     assert id_groups(summary) == {frozenset(map(str, team)) for team in teams}
+
+
+def test_agsummary_refuses_a_large_hub_and_names_the_way_on():
+    graph = graph_of_pairs([(0, leaf) for leaf in range(1, 12_001)], 12_001)
+    with pytest.raises(explorer.UserError, match=r"12,000 edges at one node.*lsh"):
+        explorer.summarize(graph, "agsummary")
+
+
+def test_lsh_groups_many_unlinked_nodes_by_their_values():
+    graph = with_attributes(graph_of_pairs([(0, 1)], 302), team=["a", "b", *["c", "d", "e"] * 100])
+    groups = id_groups(explorer.summarize(graph, "lsh"))
+    assert {frozenset(map(str, range(first, 302, 3))) for first in (2, 3, 4)} <= groups
+
+
+def test_lsh_gives_one_result_when_threads_look_for_the_turns(monkeypatch):
+    graph, found = from_networkx(nx.relaxed_caveman_graph(60, 8, 0.2, seed=0)), []
+    alone = explorer.summarize(graph, "lsh").metrics["joint_cost"]
+    monkeypatch.setattr(lsh, "_GROUPS_PER_STEP", 50)
+    monkeypatch.setattr(lsh, "_GROUPS_PER_TASK", 10)
+    for threads in (1, 3):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        found.append(explorer.summarize(graph, "lsh").to_dict())
+    assert found[0] == found[1]
+    assert found[0]["metrics"]["joint_cost"] <= 1.05 * alone
 
 
 @pytest.mark.parametrize("shared", [4, 8, 12])

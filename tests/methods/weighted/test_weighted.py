@@ -6,6 +6,7 @@ import pytest
 import scipy.sparse as sp
 
 import explorer
+from explorer.graph import graph_of_pairs
 from explorer.methods.weighted import merging, moves
 from explorer.progress import silent
 from explorer.summaries.weighted import WeightedSummary
@@ -149,3 +150,10 @@ def test_too_little_room_for_the_sides_is_refused(options):
 def test_the_randomized_search_refuses_a_large_graph():
     with pytest.raises(explorer.UserError, match="up to 1,000 nodes"):
         explorer.summarize(nx.path_graph(1001), "weighted", strategy="randomized")
+
+
+def test_the_unlinked_nodes_of_a_large_graph_are_merged_in_one_step():
+    graph, steps = graph_of_pairs([(u, u + 1) for u in range(1100)], 50_000), []
+    summary = explorer.summarize(graph, "weighted", k=900, progress=lambda _, s: steps.append(s))
+    assert "Merging 1,102 groups" in steps[:2]
+    assert len(set(summary.group[1101:].tolist())) == 1
