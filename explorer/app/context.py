@@ -28,6 +28,7 @@ from explorer.store.prepared import prepared_graph, restore
 from explorer.store.recipes import Recipe
 from explorer.store.user_store import GraphEntry, SummaryEntry, UserStore
 from explorer.views.notes import Notebook
+from explorer.views.preparation import warm_up
 from explorer.views.shapes import SummaryView, view_of
 
 Value = TypeVar("Value", Graph, SummaryView)
@@ -162,6 +163,8 @@ def summary_view(key: str) -> SummaryView:
         whole = lineage(key)[0][1].narrowed({}).key if summary.graph.attributes else None
         view = view_of(summary, graph(whole) if whole and store().has("graphs", whole) else None)
         restore(store(), key, view)
+        if store().has("prepared", key):
+            threading.Thread(target=warm_up, args=(view,), daemon=True).start()
         return view
 
     view = server().loaded(store().path("summaries", key), load)

@@ -256,7 +256,6 @@ def _prepare_pictures() -> None:
     from explorer.summaries.items import Items, Kind
     from explorer.summaries.totals import totals_by_members
     from explorer.views.drawing.hairball import hairball_scene
-    from explorer.views.drawing.matrix_kernels import compile_kernels
     from explorer.views.html import compile_templates
 
     graph = load("sample:karate")
@@ -267,4 +266,3 @@ def _prepare_pictures() -> None:
     end_loading()
     time.sleep(FIRST_PICTURE_SECONDS)
     compile_templates("item", "parts", "row_parts", "node", "findings", "scores")
-    compile_kernels()

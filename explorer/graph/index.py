@@ -100,6 +100,17 @@ def is_among(ends: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     return found
 
 
+def places_in(nodes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each of `wanted` stands among `nodes`, which are distinct and hold them all."""
+    count = int(nodes.max(initial=0)) + 1
+    if 32 * len(wanted) < count:
+        order = np.argsort(nodes)
+        return order[nodes[order].searchsorted(wanted)]
+    places = np.empty(count, np.int32)
+    places[nodes] = np.arange(len(nodes))
+    return places[wanted]
+
+
 def least(keys: np.ndarray, end: int, start: int = 0) -> np.ndarray:
     """`np.argsort(keys, kind="stable")[start:end]`, without sorting the rest. No key is NaN."""
     if len(keys) <= _SEARCHED_FROM or not 0 <= start < min(end, len(keys)):

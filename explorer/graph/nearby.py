@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.answers import kept
-from explorer.graph.index import Index, starts_of
+from explorer.graph.index import Index, places_in, starts_of
 from explorer.graph.model import Graph
 
 
@@ -15,10 +15,9 @@ def neighbour_lists(graph: Graph) -> Index:
 def adjacency_between(graph: Graph, rows: np.ndarray, columns: np.ndarray) -> sp.csr_array:
     """`graph.adjacency[rows][:, columns]`, in int32. Neither list repeats a node."""
     places = neighbour_lists(graph).places_between(rows, columns)
-    order, column_of = np.argsort(rows), np.empty(graph.node_count, np.int32)
-    column_of[columns] = np.arange(len(columns))
+    order = np.argsort(rows)
     starts = np.append(np.searchsorted(places, graph.indptr[rows[order]]), len(places))
-    cells = np.ones(len(places), np.int32), column_of[graph.indices[places]], starts
+    cells = np.ones(len(places), np.int32), places_in(columns, graph.indices[places]), starts
     return sp.csr_array(cells, (len(rows), len(columns)))[np.argsort(order)].sorted_indices()
 
 

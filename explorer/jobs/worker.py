@@ -205,9 +205,11 @@ def _compile_every_method() -> None:
     from explorer.readers.load import read
     from explorer.samples import samples
     from explorer.summaries.findings import cores, strangers
+    from explorer.views.drawing import matrix_kernels
 
     cores.compile_kernels()  # the first click on a group needs them
     strangers.compile_kernels()
+    matrix_kernels.compile_kernels()
     # The first method is being compiled already, for the opening picture.
     for method in list(METHODS.values())[1:]:
         sample = samples()[method.sample]

@@ -1,6 +1,6 @@
 """Finding ahead all that would make a click read a whole large graph, or a whole large item.
 
-Both functions return the dotted names of the cached properties that are worth storing.
+To prepare gives the dotted names of the cached properties that are worth storing.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ from explorer.views.reports.rows import keep_row_facts
 from explorer.views.selection import item_id, node_id
 from explorer.views.shapes import SummaryView
 
-REVISION = 2
+REVISION = 3
 """Raise it when anything that is found here changes, so that what is stored is found anew."""
 FIRST_ITEMS = 100
 """What the list and the picture open on."""
@@ -73,11 +73,20 @@ def prepare_view(view: SummaryView, progress: Progress) -> list[str]:
 
     of_claims = ["cells", "_has_two_sides", *(column.key for column in summary.ORDERS)]
     of_claims += ["strangers"] * ("out_of_place" in of_claims)
-    own = ["is_of_groups", "items.sizes", "items.holders"]
+    own = ["is_of_groups", "_cores", "items.sizes", "items.holders"]
     own += ["totals"] * ("totals" in vars(summary)) + [f"claims.{name}" for name in of_claims]
     names = [*view.prepared(), *(f"summary.{name}" for name in own)]
     # First, since the others may be reached through what is in it.
     return ["summary.answers", *names, *view.matrix.PREPARED]
+
+
+def warm_up(view: SummaryView) -> None:
+    """A click that nobody sees, so that the first real one finds its kernels loaded."""
+    items, notebook = view.summary.items, Notebook()
+    if len(items):
+        evidence.item_evidence(view, notebook, int(items.kinds.argmin()))
+        evidence.item_evidence(view, notebook, len(items) - 1)
+        evidence.node_evidence(view, notebook, int(items.members[0]))
 
 
 def _large_items(view: SummaryView) -> list[int]:

@@ -28,6 +28,12 @@ def test_a_stretch_of_the_least_is_that_of_a_stable_sort(keys, start, end):
     assert index.least(keys, end, start).tolist() == expected.tolist()
 
 
+@given(some_nodes, numbers, st.sampled_from([1, 1000]))
+def test_places_are_found_among_few_nodes_and_many(nodes, drawn, spacing):
+    wanted = nodes[drawn[drawn < len(nodes)]] * spacing
+    assert (nodes[index.places_in(nodes * spacing, wanted)] * spacing == wanted).all()
+
+
 @given(st.integers(0, 99), some_nodes, some_nodes, st.integers(1, 40))
 def test_what_is_near_some_nodes_is_what_the_whole_matrix_has(seed, rows, columns, most):
     pairs = np.random.default_rng(seed).integers(0, 37, (150, 2))

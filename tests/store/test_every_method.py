@@ -3,6 +3,7 @@
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -15,11 +16,19 @@ from explorer.errors import MissingInputError, UserError
 from explorer.graph import ActionLog, Links, build_graph
 from explorer.methods.registry import METHODS, run_method
 from explorer.methods.spec import Question
+from explorer.progress import silent
 from explorer.readers.options import Limits
-from explorer.store import records
+from explorer.store import prepared, records
 from explorer.store.checks import check_graph, check_summary
+from explorer.store.recipes import KEY_LENGTH
+from explorer.store.user_store import UserStore
 from explorer.summaries.items import Kind
 from explorer.summaries.supernodes import SupernodeSummary
+from explorer.views import preparation
+from explorer.views.notes import Notebook
+from explorer.views.picture import Picture
+from explorer.views.reports import evidence
+from explorer.views.shapes import view_of
 from tests.methods.compression.test_snode import piece_scores
 from tests.methods.episodes.logs import change_scores, episode_scores, small_logs
 from tests.methods.group_statistics.test_noisy import blurred_scores
@@ -82,6 +91,30 @@ def summaries(draw, name):
         if "cannot be fewer groups" not in str(error):  # k is below the kinds of node
             raise
         reject()
+
+
+@every_method
+@settings(max_examples=3)
+@given(data=st.data())
+def test_what_is_prepared_for_the_page_changes_no_answer(name, data):
+    summary, key, notebook = data.draw(summaries(name)), "0" * KEY_LENGTH, Notebook()
+
+    def shown(view):
+        items = range(min(len(summary.items), 2))
+        return (
+            Picture().scene(view, notebook),
+            view.matrix.figure(None, None, 0) if not summary.IS_DETACHED else None,
+            [evidence.item_evidence(view, notebook, item) for item in items],
+            summary.graph.node_count and evidence.node_evidence(view, notebook, 0),
+        )
+
+    first, second, third = (view_of(replace(summary, items=replace(summary.items))) for _ in "123")
+    with tempfile.TemporaryDirectory() as folder, patch.object(preparation, "LARGE_MEMBERS", 1):
+        store = UserStore(Path(folder))
+        prepared._store(store, key, first, preparation.prepare_view(first, silent))
+        prepared.restore(store, key, second)
+    assert summary.IS_DETACHED or not len(summary.items) or "holders" in vars(second.summary.items)
+    assert shown(second) == shown(third)
 
 
 def scored_structures(summary):

@@ -46,7 +46,7 @@ def shortest_steps(graph: Graph, items: Items, start: int, end: int) -> list[Ste
     path = [int(layer[place]) for layer, place in zip(layers, reversed(places), strict=True)]
 
     def holder(ends: tuple[int, int]) -> int | None:
-        both = np.intersect1d(*(items.holding([node]) for node in ends))
+        both = np.intersect1d(items.holding(ends[:1]), items.holding(ends[1:]))
         return int(both[items.sizes[both].argmin()]) if len(both) else None
 
     return [Step(*ends, holder(ends)) for ends in pairwise(path)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import scipy.sparse as sp
 
-from explorer.graph.index import ascending, is_among
+from explorer.graph.index import ascending, is_among, places_in
 from explorer.graph.links import Links
 from explorer.graph.nearby import link_lists
 from explorer.phrases import amount, counted, shorten
@@ -123,13 +123,12 @@ def _sums(summary: Summary, glyphs: list[Glyph], links: Links) -> dict[tuple[str
     if len(near) > MOST_LINKS and any(glyph.node is None for glyph in glyphs):
         return _sums(summary, [glyph for glyph in glyphs if glyph.node is not None], links)
     owners = np.repeat(np.arange(len(glyphs)), [len(own) for own in sets])
-    distinct, place = ascending(nodes), np.empty(graph.node_count, np.int32)
-    place[distinct] = np.arange(len(distinct))
-    holders = sp.csr_array(
-        (np.ones(len(nodes)), (place[nodes], owners)), (len(distinct), len(glyphs))
+    distinct = ascending(nodes)
+    members, sources, targets = (
+        places_in(distinct, e) for e in (nodes, links.source[near], links.target[near])
     )
-    leaving = holders[place[links.source[near]]].T.tocsr()
-    arriving = holders[place[links.target[near]]].tocoo()
+    holders = sp.csr_array((np.ones(len(nodes)), (members, owners)), (len(distinct), len(glyphs)))
+    leaving, arriving = holders[sources].T.tocsr(), holders[targets].tocoo()
     kinds = max(len(links.type_names), 1)
     column = arriving.col.astype(np.int64) * kinds
     column += 0 if links.type is None else links.type[near][arriving.row]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from explorer.answers import kept_by_item
+from explorer.answers import answers_of, kept_by_item
 from explorer.phrases import counted
 from explorer.summaries.contract import Column
 from explorer.summaries.inquiry import LIKE_THESE, OUT_OF_PLACE, SURPRISE
@@ -106,9 +106,12 @@ def passing(view: SummaryView, notebook: Notebook, order: str) -> np.ndarray:
     """The items with a score above 0, best first, without those that were dismissed."""
     items = np.arange(len(view.summary.items) * (order == RANK))
     if column := score_column(view, order):
-        scores = view.summary.values_of(column)
-        items = np.flatnonzero(scores)
-        items = items[np.argsort(-scores[items], kind="stable")]
+        # The known cases may change. The other scores do not.
+        answers = answers_of(view) if column in view.summary.ORDERS else {}
+        if (name := f"by {order}") not in answers:
+            items = np.flatnonzero(scores := view.summary.values_of(column))
+            answers[name] = items[np.argsort(-scores[items], kind="stable")]
+        items = answers[name]
     return items[~np.isin(items, notebook.dismissed)] if notebook.dismissed else items
 
 

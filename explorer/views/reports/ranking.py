@@ -103,7 +103,8 @@ def listing(
     by = {"type": summary.items.kinds, **summary.columns}
     sortable = columns(summary, summary.finding_columns())
     by |= {c.key: values(summary, c) for c in sortable if c.key == sort}
-    own = items if sort == "rank" else by.get(sort, ~mask(notebook.pinned))[items]
+    ahead = len(passes) * mask(notebook.pinned if sort != "rank" else ())
+    own = by[sort][items] if sort in by else items - ahead[items]
     keys = own * (-1.0 if descending else 1.0)
     keys[np.isnan(keys)] = np.inf
     return Listing(items, keys)
