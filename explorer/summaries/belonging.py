@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from explorer.compiled import kernel
+from explorer.algorithms.prefetch import prefetch_rows
+from explorer.compiled import kernel, map_on_threads, row_spans, thread_count
 from explorer.graph import Graph
 from explorer.graph.index import least
 from explorer.summaries.items import Items, Kind
@@ -10,6 +11,7 @@ from explorer.summaries.lists import lower_bound
 
 CANDIDATES = 200
 """Of a larger item, only so many of the best-linked members are looked at."""
+_MEMBERS_PER_TASK = 200_000
 _IN_ORDER = (Kind.CHAIN, Kind.RELAY, Kind.LOOP)
 _AROUND_A_HUB = (Kind.STAR, Kind.FAN, Kind.CONNECTOR, Kind.FAN_OUT, Kind.FAN_IN, Kind.INFLUENCER)
 
@@ -30,15 +32,14 @@ def belonging(graph: Graph, items: Items) -> np.ndarray:
         is_tried[start + least(by_degree, CANDIDATES)] = True
     rows = _read_only(graph.indptr), _read_only(graph.indices)
     lists = _read_only(items.starts), _read_only(items.members)
-    inside = _links_inside(*rows, *lists, is_group, is_tried, np.zeros(graph.node_count, bool))
-    tried = np.flatnonzero(is_tried)
-    owner = np.searchsorted(items.starts, tried, "right") - 1
-    # Where members are hardly linked to each other, the busiest stands for them.
-    is_linked = np.bincount(owner, inside, len(items)) >= np.minimum(items.sizes, CANDIDATES)
-    cost = np.maximum(degrees[tried], 1.0)
-    cost = np.where(items.kinds[owner] == Kind.SUPERNODE, np.sqrt(cost), cost)
-    score = degrees * 1e-9
-    score[tried] += is_linked[owner] * inside**2 / cost
+    power = np.where(items.kinds == Kind.SUPERNODE, 0.5, 1.0) * is_group
+    score, is_in = degrees * 1e-9, np.zeros((thread_count(), graph.node_count), bool)
+    map_on_threads(
+        lambda thread, span: _add_scores(
+            *rows, *lists, power, is_tried, score, is_in[thread], *span
+        ),
+        row_spans(items.starts, _MEMBERS_PER_TASK),
+    )
     steps = np.flatnonzero(is_line.repeat(items.sizes))
     score[steps] = len(score) - steps
     return score
@@ -52,36 +53,63 @@ def _read_only(array: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _links_inside(
+def _add_scores(
     indptr: np.ndarray,
     indices: np.ndarray,
     starts: np.ndarray,
     members: np.ndarray,
-    is_group: np.ndarray,
+    power: np.ndarray,
     is_tried: np.ndarray,
+    score: np.ndarray,
     is_in: np.ndarray,
-) -> np.ndarray:
-    """For each member that is tried, in turn."""
-    inside, done = np.empty(len(members)), 0
-    for item in range(len(starts) - 1):
-        if not is_group[item]:
+    first_item: int,
+    last_item: int,
+) -> None:
+    """(links inside)² / links ** power, in the items whose power is not 0."""
+    gains = np.empty(CANDIDATES)
+    for item in range(first_item, last_item):
+        if not power[item]:
             continue
-        first, last = starts[item], starts[item + 1]
+        first, last, tried, total = starts[item], starts[item + 1], 0, 0
         for at in range(first, last):
             is_in[members[at]] = True
         for at in range(first, last):
             if not is_tried[at]:
                 continue
+            prefetch_rows(indptr, indices, members, at)
             low, high, count = indptr[members[at]], indptr[members[at] + 1], 0
-            if high - low > 32 * (last - first):  # a hub is in many small items
+            if high - low > 16 * (last - first):  # a hub is in many small items
                 for other in range(first, last):
                     found = lower_bound(indices, low, high, np.int64(members[other]))
                     count += found < high and indices[found] == members[other]
             else:
                 for arc in range(low, high):
                     count += is_in[indices[arc]]
-            inside[done] = count
-            done += 1
+            links = max(high - low, 1)
+            gains[tried] = count * count / (links if power[item] == 1 else links ** power[item])
+            tried, total = tried + 1, total + count
+        # Where members are hardly linked to each other, the busiest stands for them.
+        is_linked, tried = total >= tried, 0
         for at in range(first, last):
             is_in[members[at]] = False
-    return inside[:done]
+            if is_linked and is_tried[at]:
+                score[at] += gains[tried]
+                tried += 1
+
+
+@kernel
+def leading(score: np.ndarray, members: np.ndarray, sizes: np.ndarray, most: int) -> np.ndarray:
+    """Of each part of these sizes, so many members of the highest scores, which it uses up. Of
+    equals, the lowest node comes first."""
+    found, done, start = np.empty(most * len(sizes), np.int64), 0, 0
+    for size in sizes:
+        for _ in range(min(most, size)):
+            best = start
+            for at in range(start + 1, start + size):
+                is_tie = score[at] == score[best] and members[at] < members[best]
+                if score[at] > score[best] or is_tie:
+                    best = at
+            found[done], score[best] = members[best], -1
+            done += 1
+        start += size
+    return found[:done]

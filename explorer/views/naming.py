@@ -11,7 +11,7 @@ from explorer.graph.index import least
 from explorer.graph.nearby import link_lists
 from explorer.phrases import counted, number, percent, shorten
 from explorer.summaries.base import Summary
-from explorer.summaries.belonging import belonging
+from explorer.summaries.belonging import belonging, leading
 from explorer.summaries.contract import Column, Exhibit
 from explorer.summaries.items import Items, Kind
 from explorer.time_phrases import HOUR, MINUTE, Clock
@@ -113,7 +113,7 @@ def _described(summary: Summary, chosen: np.ndarray) -> list[str]:
     graph, items = summary.graph, summary.items.take(chosen)
     bounds = np.append(np.column_stack([items.starts[:-1], items.splits]), len(items.members))
     sizes = np.diff(bounds)
-    names = iter(graph.names_of(_leading(belonging(graph, items), items.members, sizes)))
+    names = iter(graph.names_of(leading(belonging(graph, items), items.members, sizes, NAMED + 1)))
     parts = iter([(list(islice(names, min(size, NAMED + 1))), size) for size in sizes.tolist()])
     lines, verbs = [], _star_verbs(graph, items)
     for item, (kind, (first, count), (second, other_count)) in enumerate(
@@ -149,20 +149,6 @@ def _described(summary: Summary, chosen: np.ndarray) -> list[str]:
             case _:
                 lines.append(head)
     return lines
-
-
-def _leading(fame: np.ndarray, members: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Of parts of these sizes, the few members of each that name it best. Picking them one by
-    one is far quicker than sorting all."""
-    sizes = sizes[sizes > 0]
-    starts = np.cumsum(sizes) - sizes
-    keys = members.astype(np.int64) << 32 | np.arange(len(members))  # of equals, the lowest node
-    picked = np.empty((len(sizes), NAMED + 1), np.int64)
-    for turn in range(NAMED + 1):
-        is_best = fame == np.maximum.reduceat(fame, starts).repeat(sizes)
-        picked[:, turn] = np.minimum.reduceat(np.where(is_best, keys, 1 << 62), starts)
-        fame[picked[:, turn] & 0xFFFFFFFF] = -1
-    return picked[np.arange(NAMED + 1) < sizes[:, None]] >> 32
 
 
 def _star_verbs(graph: Graph, items: Items) -> list[str]:

@@ -15,6 +15,7 @@ import explorer
 from explorer.answers import keep_for
 from explorer.columns.formulas import guarded
 from explorer.phrases import whole_names
+from explorer.summaries.belonging import leading
 from explorer.views import naming
 from explorer.views.drawing.hairball import are_linked, edges_among
 from explorer.views.drawing.scene import Glyph
@@ -31,8 +32,8 @@ def test_the_leading_members_are_those_that_a_sort_gives(summary):
     fame = summary.graph.degrees % 7
     ranked = [sorted(part, key=lambda node: (-fame[node], node)) for part in parts]
     members = summary.items.members
-    found = naming._leading(fame[members], members, np.array([0, *map(len, parts), 0]))
-    assert found.tolist() == [node for part in ranked for node in part[: naming.NAMED + 1]]
+    found = leading(1.0 * fame[members], members, np.array([0, *map(len, parts), 0]), 3)
+    assert found.tolist() == [node for part in ranked for node in part[:3]]
 
 
 def test_a_block_of_a_few_nodes_is_scipys(summary):
