@@ -220,8 +220,8 @@ class Rows:
         return [name for name, ids in ends.items() if as_integers(ids) is not ids]
 
     def named(self, *roles: str) -> list[str]:
-        """The table's columns that have these roles."""
-        names, own = self.table.column_names, [self.columns.get(role, "") for role in roles]
+        """The file's columns that have these roles."""
+        names, own = self.headings, [self.columns.get(role, "") for role in roles]
         return [n for one in own for n in ([one] if one in names else one.split(",")) if n in names]
 
     @cached_property

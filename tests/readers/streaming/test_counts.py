@@ -160,6 +160,7 @@ def test_what_is_stored_or_shared_has_the_counts_and_no_path(by_day, folder, sto
     copies = [store.graph(recipe.key), explorer.load(path, **options), explorer.load(saved)]
     for copy in copies:
         check_graph(copy, Limits())
+        assert copy.rows.columns == by_day.rows.columns
         assert (copy.sha256, len(copy.rows), copy.rows.fetch) == (by_day.sha256, 3000, None)
         with pytest.raises(UserError, match="only the counts"):
             explorer.summarize(copy).rows(0)
