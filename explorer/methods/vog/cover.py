@@ -7,6 +7,7 @@ each one end, and those entries, which are positions in `indices`.
 import numpy as np
 
 from explorer.algorithms.marks import mark_of, take_slot, unmark
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import borrowing_kernel, inline_kernel, int64
 from explorer.methods.vog.prices import CLAIMED, ONE_BLOCK, PricedGraph
 from explorer.summaries.lists import lower_bound
@@ -54,6 +55,16 @@ def entries_of(listing: np.ndarray, first: int, last: int) -> tuple[int, int]:
     size = int64(listing[0])
     start = int64(listing[size + first]) if first else 1 + 2 * size
     return start, int64(listing[size + last])
+
+
+@borrowing_kernel
+def prefetch_cover(priced: PricedGraph, listing: np.ndarray) -> None:
+    """Ask for what `change_cover` will change."""
+    size = int64(listing[0])
+    for place in range(size):
+        end = listing[1 + size + place]
+        prefetch(priced.open_degree, listing[1 + place])
+        prefetch(priced.cover, listing[end - 1])
 
 
 @borrowing_kernel

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import borrowing_kernel, inline_kernel, int64
-from explorer.methods.vog.cover import change_cover, claimed_edges
+from explorer.methods.vog.cover import change_cover, claimed_edges, prefetch_cover
 from explorer.methods.vog.prices import CLAIMED, CODED, ONE_BLOCK, PricedGraph, Rates, Tables
 from explorer.methods.vog.proposals import (
     LENGTH,
@@ -122,6 +123,17 @@ def _plan(priced: PricedGraph, batch: Batch, sweep: Sweep, is_seeding: bool) -> 
 
 
 @inline_kernel
+def _prefetch_listings(priced: PricedGraph, batch: Batch, at: int) -> None:
+    """A later proposal's listing, and the next one's edges."""
+    sooner, later = batch.proposals[at + 1], batch.proposals[at + 2]
+    if later.gain > 0:
+        for step in range(0, 128, 16):
+            prefetch(batch.listings, later.new + step)
+    if sooner.gain > 0:
+        prefetch_cover(priced, batch.listings[sooner.new :])
+
+
+@inline_kernel
 def _is_stale(priced: PricedGraph, rates: Rates, batch: Batch, proposal: np.record) -> bool:
     lost = claimed_edges(priced, batch.listings[proposal.new :]) - proposal.claimed
     return lost * rates.edge > _MOST_LOSS * proposal.gain
@@ -170,6 +182,8 @@ def _accept(
     state.drawn, state.edges = state.drawn / 2, state.edges / 2
     for at in range(length):
         proposal, is_done = batch.proposals[at], False
+        if at + 2 < length and not is_void:
+            _prefetch_listings(priced, batch, at)
         is_put_off = is_void or state.members >= _STEP_MEMBERS
         if is_put_off or (at and proposal.gain > 0 and _is_stale(priced, rates, batch, proposal)):
             wasted += proposal.work
