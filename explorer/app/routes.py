@@ -12,6 +12,7 @@ from werkzeug.utils import secure_filename
 from explorer.app import context, overlays
 from explorer.app.messages import labelled
 from explorer.app.state import selected
+from explorer.garbage import without_full_collections
 from explorer.graph.search import best_matches
 from explorer.jobs.tasks import AT_ONCE_UP_TO, Extra, ExtraTask, ImportTask, SummaryTask
 from explorer.methods.registry import METHODS
@@ -202,7 +203,7 @@ def export(key: str, ending: str) -> Response:
     if width := request.args.get("width_mm"):
         subject = replace(subject, width_mm=FigureOptions.parse({"width_mm": width}).width_mm)
     name = f"{download_stem(view.summary)}{'' if item is None else f'-{item + 1}'}.{ending}"
-    with context.slow_turn():
+    with context.slow_turn(), without_full_collections():
         content = io.BytesIO(exports.content_of(subject, ending))
     return send_file(content, as_attachment=True, download_name=name)
 

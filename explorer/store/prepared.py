@@ -86,6 +86,8 @@ def _encoded(value: Any, arrays: dict[str, Any]) -> Any:
     if isinstance(value, tuple):
         kind = f"{type(value).__module__}:{type(value).__name__}"
         return {"tuple": _encoded([*value], arrays), "kind": kind}
+    if isinstance(value, complex):
+        return {"complex": [value.real, value.imag]}
     if isinstance(value, list):
         return [_encoded(part, arrays) for part in value]
     return value.item() if isinstance(value, np.generic) else value
@@ -99,6 +101,8 @@ def _decoded(value: Any, arrays: dict[str, Any]) -> Any:
             return dict(_decoded(pairs, arrays))
         case {"tuple": parts, "kind": kind}:
             return tuple.__new__(resolve_name(kind), _decoded(parts, arrays))
+        case {"complex": parts}:
+            return complex(*parts)
         case list():
             return [_decoded(part, arrays) for part in value]
     return value

@@ -103,6 +103,10 @@ class Numbers:
         return np.sort(self.values[np.isfinite(self.values)])
 
     @cached_property
+    def _usual(self) -> dict[str, float]:
+        return {"mean": self.known.mean(), "median": np.median(self.known)}
+
+    @cached_property
     def stops(self) -> np.ndarray:
         """The ramp's ends and middle. A few extreme values must not flatten it."""
         values = self.whole.to_numpy(zero_copy_only=False)
@@ -114,7 +118,8 @@ class Numbers:
         return "#" + "".join(f"{round(np.interp(value, self.stops, c)):02x}" for c in RAMP.T)
 
     def _of(self, nodes: np.ndarray) -> np.ndarray:
-        return self.values[nodes][np.isfinite(self.values[nodes])]
+        own = self.values[nodes]
+        return own[np.isfinite(own)]
 
     def key(self) -> list[tuple[str, str]]:
         bounds = zip(("mean ≤ ", "", "≥ "), self.stops, strict=True)
@@ -135,14 +140,15 @@ class Numbers:
         average: Callable[[np.ndarray], Any] = np.mean if word == "mean" else np.median
         known = {where: own for where, nodes in parts.items() if len(own := self._of(nodes))}
         words = " and ".join(number(average(own)) + where for where, own in known.items())
-        return [(evidence, f"{word} {words}, against {number(average(self.known))} overall")]
+        return [(evidence, f"{word} {words}, against {number(self._usual[word])} overall")]
 
     def _shift(self, own: np.ndarray) -> tuple[float, str]:
-        places = np.searchsorted(self.known, own) + np.searchsorted(self.known, own, "right")
-        shift = places.mean() / (2 * len(self.known)) - 0.5
-        word, mine, usual = "mean", own.mean(), self.known.mean()
+        values, counts = np.unique(own, return_counts=True)  # in order, they are found far sooner
+        places = self.known.searchsorted(values) + self.known.searchsorted(values, "right")
+        shift = places @ counts / len(own) / (2 * len(self.known)) - 0.5
+        word, mine, usual = "mean", own.mean(), self._usual["mean"]
         if (mine - usual) * shift <= 0:  # a few extreme values pull the mean the other way
-            word, mine, usual = "median", np.median(own), np.median(self.known)
+            word, mine, usual = "median", np.median(own), self._usual["median"]
         return 6 * len(own) * shift**2 * (abs(shift) > 0.1 and (mine - usual) * shift > 0), word
 
 

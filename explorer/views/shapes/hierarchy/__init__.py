@@ -69,7 +69,8 @@ class View(SummaryView):
         return self.summary.explains(edges)
 
     def prepared(self) -> list[str]:
-        return [f"summary.{name}" for name in ("_counted", "_block_lists", "_group_volumes")]
+        own = [f"summary.{name}" for name in ("_counted", "_block_lists", "_group_volumes")]
+        return [*own, "_atlas._names", "_atlas.places._families"]
 
     def claims_pairs(self, item: int) -> bool:
         return False  # it says how many edges a group has with each other, and not which

@@ -126,7 +126,7 @@ class Places:
         ways = self._region_centres - self.circle(item).centre
         is_other = self._region_centres != self.circle(summary.trail(item)[0]).centre
         ways = is_other * ways / np.maximum(abs(ways), 1e-9)
-        pulls = summary.holdings[parts] @ (summary.block_matrix @ ways)
+        pulls = (summary.holdings[parts] @ summary.block_matrix) @ ways
         return pulls / np.maximum(summary.volumes[parts], 1)
 
     @cached_property
