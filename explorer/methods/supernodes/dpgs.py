@@ -13,6 +13,7 @@ from explorer.compiled import borrowing_kernel, int64, parallel_map
 from explorer.graph import Graph
 from explorer.graph.narrowing import components
 from explorer.methods.supernodes import DpgsOptions
+from explorer.methods.supernodes.applications import is_shared
 from explorer.methods.supernodes.objectives import (
     DEGREE,
     Objective,
@@ -144,7 +145,8 @@ class _Descent:
     def polished(self, start: Grouping, progress: Progress) -> Grouping:
         """The grouping after annealed moves, unless they made it longer."""
         self.search.regroup(start.group)
-        sweeps = (3 if self.search.is_large else 8) * self._effort
+        # Sweeps that threads share drop some moves.
+        sweeps = self.search.sweeps(3, 10 if is_shared(self.search.units) else 8) * self._effort
         self._refine(sweeps, 1.0, progress)
         return _shortest([self._measured(), start])
 

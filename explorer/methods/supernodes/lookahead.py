@@ -7,25 +7,35 @@ import numpy as np
 from explorer.algorithms.coarsening import Level
 from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import inline_kernel, int64
-from explorer.methods.supernodes.replicas import COLD_BYTES, HOT_BYTES, Replica
+from explorer.methods.supernodes.rows import Groups
 
 _UNCACHED_UNITS = 20_000
-_LONGEST_ROW = 256
-"""A longer row overlaps its own waits, and would push itself out of the cache."""
+_LONGEST_ROW, _MOST_MEMBERS = 512, 256
+"""More would be pushed out of the cache before they are read."""
 
 
 @inline_kernel
-def _fetch_unit(level: Level, replica: Replica, v: int) -> None:
+def is_uncached(level: Level) -> bool:
+    return len(level.size) > _UNCACHED_UNITS
+
+
+@inline_kernel
+def fetch_field(field: np.ndarray, at: int) -> None:
+    """`prefetch` for a view of 4-byte entries that do not follow one another."""
+    prefetch(field, at * (field.strides[0] >> 2))
+
+
+@inline_kernel
+def _fetch_unit(level: Level, groups: Groups, v: int) -> None:
     prefetch(level.size, v)
     prefetch(level.inner, v)
     prefetch(level.indptr, v)
-    prefetch(replica.hot, HOT_BYTES * v)
-    prefetch(replica.cold, COLD_BYTES * v)
+    fetch_field(groups.of, v)
+    fetch_field(groups.after, v)
 
 
 @inline_kernel
-def _fetch_row(level: Level, replica: Replica, v: int) -> None:
-    prefetch(replica.hot, HOT_BYTES * int64(replica.groups.of[v]))
+def _fetch_row(level: Level, v: int) -> None:
     for arc in (level.indptr[v], level.indptr[v + 1]):
         prefetch(level.indices, arc)
         prefetch(level.weights, arc)
@@ -38,25 +48,21 @@ def _arcs(level: Level, v: int) -> range:
 
 
 @inline_kernel
-def fetch_neighbours(level: Level, replica: Replica, v: int) -> None:
+def fetch_neighbours(level: Level, groups: Groups, v: int) -> None:
+    fetch_field(groups.arcs, int64(groups.of[v]))
     for arc in _arcs(level, v):
-        prefetch(replica.hot, HOT_BYTES * int64(level.indices[arc]))
+        fetch_field(groups.of, int64(level.indices[arc]))
 
 
 @inline_kernel
-def fetch_their_groups(level: Level, replica: Replica, v: int) -> None:
+def fetch_their_groups(level: Level, groups: Groups, v: int) -> None:
     for arc in _arcs(level, v):
-        prefetch(replica.hot, HOT_BYTES * int64(replica.groups.of[level.indices[arc]]))
-
-
-@inline_kernel
-def is_uncached(level: Level) -> bool:
-    return len(level.size) > _UNCACHED_UNITS
+        fetch_field(groups.size, int64(groups.of[level.indices[arc]]))
 
 
 @inline_kernel
 def look_ahead(
-    level: Level, replica: Replica, applicants: np.ndarray, at: int, beside: np.ndarray
+    level: Level, groups: Groups, applicants: np.ndarray, at: int, beside: np.ndarray
 ) -> None:
     """Fetch the next applicants and their rows. Each step gives the next one's addresses.
 
@@ -64,22 +70,24 @@ def look_ahead(
     """
     if is_uncached(level) and at + 16 < len(applicants):
         prefetch(beside, applicants[np.uint64(at + 16)])
-        _fetch_unit(level, replica, int64(applicants[np.uint64(at + 16)]))
-        _fetch_row(level, replica, int64(applicants[np.uint64(at + 8)]))
+        _fetch_unit(level, groups, int64(applicants[np.uint64(at + 16)]))
+        _fetch_row(level, int64(applicants[np.uint64(at + 8)]))
 
 
 @inline_kernel
-def look_ahead_of_group(level: Level, replica: Replica, b: int) -> None:
-    """Fetch what loading the next groups will read, if they are small."""
+def look_ahead_of_group(level: Level, groups: Groups, b: int) -> None:
+    """Fetch what loading the next groups will read, a step further for each that is nearer."""
     if not is_uncached(level) or b + 3 >= len(level.size):
         return
-    for ahead in (3, 1):
-        v = int64(replica.groups.head[b + ahead])
-        for _ in range(4):
+    for ahead in range(3, 0, -1):
+        v = int64(groups.head[b + ahead])
+        for _ in range(_MOST_MEMBERS):
             if v < 0:
                 break
-            if ahead == 1:
-                fetch_their_groups(level, replica, v)
+            if ahead == 3:
+                _fetch_row(level, v)
+            elif ahead == 2:
+                fetch_neighbours(level, groups, v)
             else:
-                fetch_neighbours(level, replica, v)
-            v = int64(replica.groups.after[v])
+                fetch_their_groups(level, groups, v)
+            v = int64(groups.after[v])

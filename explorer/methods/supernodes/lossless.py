@@ -12,7 +12,7 @@ from explorer.methods.supernodes import LosslessOptions
 from explorer.methods.supernodes.apxmdl import within_error
 from explorer.methods.supernodes.navlakha import greedy, randomized
 from explorer.methods.supernodes.objectives import ENTRIES, Objective
-from explorer.methods.supernodes.search import LARGE_WORK, Search
+from explorer.methods.supernodes.search import Search
 from explorer.progress import Progress, stage, steps
 from explorer.summaries.supernodes import SupernodeSummary
 from explorer.summaries.supernodes.partition import NO_PAIRS
@@ -40,7 +40,7 @@ def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndar
     search = Search(graph, options.seed)
     search.pair_up(_OBJECTIVE, 2 if search.is_large else 3, stage(progress, 0, 0.25))
     useful = np.clip(2 + 3 * log2(search.mean_degree), 7, 14)
-    sweeps = int(np.clip(25 * LARGE_WORK / max(search.work, 1), 4, useful))
+    sweeps = search.sweeps(4, int(useful))
     heats = np.linspace(0.25, -0.03, sweeps * options.effort).clip(0)
     rounds = np.array_split(heats, max(sweeps // 3, 2) * options.effort)
     for turn, part in enumerate(steps(stage(progress, 0.25, 1), len(rounds))):

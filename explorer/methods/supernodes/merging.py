@@ -15,10 +15,9 @@ from explorer.methods.supernodes.lookahead import (
     fetch_neighbours,
     is_uncached,
     look_ahead,
-    look_ahead_of_group,
 )
 from explorer.methods.supernodes.objectives import Objective
-from explorer.methods.supernodes.replicas import Replica, most_replicas, new_replica
+from explorer.methods.supernodes.replicas import FOR_MERGES, Replica, most_replicas, new_replica
 from explorer.methods.supernodes.rows import load_group, load_unit, tie
 from explorer.progress import Progress, silent
 
@@ -27,7 +26,7 @@ def best_partners(
     level: Level, objective: Objective, partners: np.ndarray, progress: Progress = silent
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each unit's best merge among the proposed pairs that it is in: the partner, and the gain."""
-    lists, replica = applications(partners), cache(lambda _: new_replica(level))
+    lists, replica = applications(partners), cache(lambda _: new_replica(level, FOR_MERGES))
     gains = np.empty(len(lists.applicants))
 
     def rate(thread: int, span: Span) -> None:
@@ -61,12 +60,13 @@ def _rate_merges(
 ) -> None:
     groups, unit, row = replica.groups, replica.unit, replica.row
     for b in range(span[0], span[1]):
-        look_ahead_of_group(level, replica, b)
+        if is_uncached(level) and b + 1 < len(level.size):
+            fetch_neighbours(level, groups, b + 1)
         latest = b
         for at in range(lists.starts[b], lists.starts[b + 1]):
-            look_ahead(level, replica, lists.applicants, at, level.size)
+            look_ahead(level, groups, lists.applicants, at, level.size)
             if is_uncached(level) and at + 3 < len(gains):
-                fetch_neighbours(level, replica, int64(lists.applicants[at + 3]))
+                fetch_neighbours(level, groups, int64(lists.applicants[at + 3]))
             v, gains[at] = int64(lists.applicants[at]), -np.inf
             if v in (b, latest):
                 continue

@@ -14,6 +14,8 @@ from explorer.methods.supernodes.applications import applications, is_shared, vi
 from explorer.methods.supernodes.levels import Span
 from explorer.methods.supernodes.objectives import Objective
 from explorer.methods.supernodes.replicas import (
+    FOR_FEW_GROUPS,
+    FOR_MANY_GROUPS,
     Replica,
     commit,
     most_replicas,
@@ -42,7 +44,8 @@ class Mover:
             member[group] = np.arange(len(group), dtype=np.int32)
             group = member[group]
         copies = most_replicas(level) if is_shared(level) else 1
-        self._replicas = parallel_map(lambda _: new_replica(level, group), range(copies))
+        layout = FOR_FEW_GROUPS if keeps_count else FOR_MANY_GROUPS
+        self._replicas = parallel_map(lambda _: new_replica(level, layout, group), range(copies))
         self.groups = self._replicas[0].groups
 
     def group(self) -> np.ndarray:
@@ -91,7 +94,7 @@ class Mover:
         first = self._tasks_done + 1
         for task, log in enumerate(logs, first):
             commit(self.level, replica, *log, task, first, self.keeps_count)
-        if is_last:
+        if is_last and self.keeps_count:  # only then are many groups large
             relink(self.level, replica.groups)
 
 

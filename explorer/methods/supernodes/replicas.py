@@ -14,6 +14,7 @@ import psutil
 
 from explorer.algorithms.coarsening import Level
 from explorer.compiled import borrowing_kernel, inline_kernel, int64, thread_count
+from explorer.methods.supernodes.lookahead import fetch_field
 from explorer.methods.supernodes.rows import (
     NONE,
     Groups,
@@ -22,27 +23,28 @@ from explorer.methods.supernodes.rows import (
     degree,
     is_alone,
     new_row,
-    relink,
     remove_member,
     unused_number,
 )
 from explorer.methods.supernodes.screening import Screen, new_screen
 
 _ROWS = ("unit", "row", "home")
-# All that a rating reads of a neighbour lies in one cache line, and not in five.
-_HOT = np.dtype(
-    [
-        ("of", np.uint32),
-        *((name, np.int32) for name in ("size", "arcs", "head", *_ROWS)),
-        *((f"{name}_is_heavy", bool) for name in _ROWS),
-    ],
-    align=True,
+_FIELDS: dict[str, type] = {
+    "tie": float,
+    "of": np.uint32,
+    **dict.fromkeys(("size", "arcs", "head", "after", "before", "changed_by", *_ROWS), np.int32),
+    **dict.fromkeys((f"{name}_is_heavy" for name in _ROWS), bool),
+}
+_BYTES_PER_UNIT = 56
+
+Layout = tuple[tuple[str, ...], ...]
+"""The fields that lie side by side in memory. Those that are left out do so too. What a rating
+reads of a neighbour then takes one cache line, and not five."""
+FOR_MERGES: Layout = (("of", "size", "unit", "row"),)
+FOR_FEW_GROUPS: Layout = (("of",), ("size", *_ROWS), ("tie", "after", "before"))
+FOR_MANY_GROUPS: Layout = (
+    ("of", "size", "arcs", "head", *_ROWS, *(f"{name}_is_heavy" for name in _ROWS)),
 )
-_COLD = np.dtype(
-    [("tie", float), ("after", np.int32), ("before", np.int32), ("changed_by", np.int32)],
-    align=True,
-)
-HOT_BYTES, COLD_BYTES = _HOT.itemsize, _COLD.itemsize
 
 _UNIT, _SOURCE, _TARGET, _BEFORE, _FOUNDS = range(5)
 _OLD, _NEW = range(2)
@@ -58,9 +60,6 @@ class Replica(NamedTuple):
     """Each unit's tie to its own group, as of the last visit there."""
     changed_by: np.ndarray
     """For each group, the last task that moved a unit in or out."""
-    hot: np.ndarray
-    cold: np.ndarray
-    """With `hot`, the bytes that the other arrays are views of."""
 
 
 class Log(NamedTuple):
@@ -71,27 +70,40 @@ class Log(NamedTuple):
     length: np.ndarray
 
 
-def new_replica(level: Level, group: np.ndarray | None = None) -> Replica:
+def new_replica(level: Level, layout: Layout, group: np.ndarray | None = None) -> Replica:
     """Without `group`, every unit is alone."""
-    count = len(level.size)
-    hot_bytes, cold_bytes = (_line_aligned(count * size) for size in (HOT_BYTES, COLD_BYTES))
-    hot, cold = hot_bytes.view(_HOT), cold_bytes.view(_COLD)
-    hot["of"] = np.arange(count, dtype=np.uint32) if group is None else group
-    groups = Groups(hot["of"], hot["size"], hot["arcs"], hot["head"], cold["after"], cold["before"])
-    relink(level, groups)
-    unit, row, home = (new_row(count, hot[name], hot[f"{name}_is_heavy"]) for name in _ROWS)
-    ties, changed_by = cold["tie"], cold["changed_by"]
-    return Replica(groups, unit, row, home, new_screen(), ties, changed_by, hot_bytes, cold_bytes)
+    count, field = len(level.size), dict[str, np.ndarray]()
+    for record in _records(layout):
+        zeros = np.zeros(count * record.itemsize + 64, np.uint8)
+        lined_up = zeros[-zeros.__array_interface__["data"][0] % 64 :][: count * record.itemsize]
+        # A lone field runs backwards, so that numba takes it for a view and compiles nothing anew.
+        records = lined_up.view(record)[:: 1 if record.itemsize > 4 else -1]
+        field |= {name: records[name] for name in record.names or ()}
+    groups = Groups(*(field[name] for name in Groups._fields))
+    _fill(level, groups, np.arange(count, dtype=np.int32) if group is None else group)
+    unit, row, home = (new_row(count, field[name], field[f"{name}_is_heavy"]) for name in _ROWS)
+    return Replica(groups, unit, row, home, new_screen(), field["tie"], field["changed_by"])
 
 
-def _line_aligned(size: int) -> np.ndarray:
-    zeros = np.zeros(size + 64, np.uint8)
-    return zeros[-zeros.__array_interface__["data"][0] % 64 :][:size]
+@cache
+def _records(layout: Layout) -> list[np.dtype]:
+    rest = [name for name in _FIELDS if not any(name in names for names in layout)]
+    return [np.dtype([(n, _FIELDS[n]) for n in names], align=True) for names in (*layout, rest)]
+
+
+@borrowing_kernel
+def _fill(level: Level, groups: Groups, group: np.ndarray) -> None:
+    """List each group's members in order, in arrays that hold zeros."""
+    for b in range(len(group)):
+        groups.head[b] = NONE
+    for v in range(len(group) - 1, -1, -1):
+        fetch_field(groups.head, int64(group[max(v - 16, 0)]))
+        add_member(level, groups, v, int64(group[v]))
 
 
 def most_replicas(level: Level) -> int:
     """One for each thread, as far as they fit a quarter of the machine's memory."""
-    fitting = _memory() // (4 * (HOT_BYTES + COLD_BYTES) * (len(level.size) + 1))
+    fitting = _memory() // (4 * _BYTES_PER_UNIT * (len(level.size) + 1))
     return max(min(thread_count(), fitting), 1)
 
 

@@ -85,6 +85,10 @@ class Search:
     def is_large(self) -> bool:
         return self.work > LARGE_WORK
 
+    def sweeps(self, fewest: int, most: int) -> int:
+        """As many as fit a fixed budget of work: six at ten million edges."""
+        return int(np.clip(40 * LARGE_WORK / max(self.work, 1), fewest, most))
+
     def labels(self) -> np.ndarray:
         """The group of each node."""
         return self.group[self.unit_of]
@@ -127,15 +131,18 @@ class Search:
         self._list_closest(512, stage(progress, 0, 0.6))
         for part in steps(stage(progress, 0.6, 1), rounds):
             part(0, "Merging the most alike nodes")
-            level = self.level
-            partners = self._on_side(self._listed_groups(2), self.group_sides())
-            partner, gain = best_partners(level, objective, partners, part)
-            gaining = int(np.count_nonzero(gain > 0))
-            if not gaining:
+            if not self._pair_once(objective, part):
                 break
+
+    def _pair_once(self, objective: Objective, progress: Progress) -> bool:
+        level = self.level
+        partners = self._on_side(self._listed_groups(2), self.group_sides())
+        partner, gain = best_partners(level, objective, partners, progress)
+        if gaining := int(np.count_nonzero(gain > 0)):
             cost = np.diff(level.indptr) + 3.0  # so that the tiniest pairs do not always lead
             saved = gain / (cost + cost[partner])
             self._join(cheapest_merges(level, partner, saved, 0.6 * gaining / len(gain), gaining))
+        return gaining > 0
 
     def _join(self, pairs: np.ndarray) -> None:
         level = self.level
@@ -144,7 +151,10 @@ class Search:
         self._merges.append(self._node_in_group[pairs[:, ::-1]])
         self._node_in_group = np.delete(self._node_in_group, pairs[:, 0])
         host = compacted(host)
-        self.group, self._level = host[self.group], contract(level, host)
+        self.regroup(host[self.group])
+        # Three large levels at once would set the peak of memory, and the units serve as well.
+        if not self.is_large or 4 * len(level.indices) < 3 * len(self.units.indices):
+            self._level = contract(level, host)
 
     def refine(self, objective: Objective, sweeps: int, heat: float, progress: Progress) -> None:
         """Move units between the groups that there are, at a temperature that falls to 0."""

@@ -19,12 +19,14 @@ from explorer.progress import Progress, silent
 
 _SEEN = 1 << 30  # a flag above any count
 _MANY_HUBS, _LONG_ROW = 3, 63
+_FAINT_ENDS = 48
+"""On a large level, about this many of the units that only one walk reaches are looked at."""
 
 
 class Hubs(NamedTuple):
     """Up to 64 units with long rows, and for each unit, the bits of those that it is linked to."""
 
-    has_bit: np.ndarray
+    least_degree: int
     linked: np.ndarray
     outline: np.ndarray
     """A unit's degree and its number of hubs, both capped, in a byte. It rules out most units
@@ -42,7 +44,7 @@ def closest(
     units = len(level.size)
     hubs = _hubs(level, np.diff(level.indptr).astype(np.int64), window)
     partners, salt = np.empty((units, count), np.int32), np.uint64(rng.integers(2**63))
-    scratch = cache(lambda _: (new_tally(units), np.empty(units + 1, np.uint32)))
+    scratch = cache(lambda _: (new_tally(units), np.empty(units + 1, np.uint32), new_tally(units)))
 
     def fill(thread: int, span: Span) -> None:
         scores = np.empty(count, np.float32)
@@ -55,13 +57,12 @@ def closest(
 
 def _hubs(level: Level, degrees: np.ndarray, window: int) -> Hubs:
     long_rows = np.flatnonzero(degrees > window)
-    largest = long_rows[np.argsort(-degrees[long_rows], kind="stable")[:64]]
-    has_bit, linked = np.zeros(len(degrees), bool), np.zeros(len(degrees), np.uint64)
-    has_bit[largest] = True
-    for bit, hub in enumerate(largest):
+    least = window + 1 if len(long_rows) <= 64 else int(np.sort(degrees[long_rows])[-65]) + 1
+    linked = np.zeros(len(degrees), np.uint64)
+    for bit, hub in enumerate(np.flatnonzero(degrees >= least)):
         linked[level.indices[level.indptr[hub] : level.indptr[hub + 1]]] |= np.uint64(1 << bit)
     outline = degrees.clip(max=_LONG_ROW).astype(np.uint8) << 2
-    return Hubs(has_bit, linked, outline | np.bitwise_count(linked).clip(max=_MANY_HUBS))
+    return Hubs(least, linked, outline | np.bitwise_count(linked).clip(max=_MANY_HUBS))
 
 
 @inline_kernel
@@ -84,10 +85,9 @@ def _stretch(level: Level, at: int, window: int, salt: np.uint64) -> tuple[np.ui
 
 
 @inline_kernel
-def _look_ahead(level: Level, hubs: Hubs, at: int, window: int, salt: np.uint64) -> None:
+def _look_ahead(level: Level, at: int, window: int, salt: np.uint64) -> None:
     if len(level.size) > CACHED_UNITS and at + 16 < len(level.indices):
         prefetch(level.indptr, level.indices[at + 16])
-        prefetch(hubs.has_bit, level.indices[at + 16])
         start, end = _stretch(level, at + 8, window, salt)
         for far in (start, (start + end) >> np.uint64(1), end):
             prefetch(level.indices, far)
@@ -111,15 +111,32 @@ def _count_shared(
     own = slot_of(table, shift, np.uint32(v))
     table[own, COUNT] = 1  # keeps v off the list
     for at in range(int64(level.indptr[v]), int64(level.indptr[v + 1])):
-        _look_ahead(level, hubs, at, window, salt)
+        _look_ahead(level, at, window, salt)
         start, end = _stretch(level, at, window, salt)
-        step = int64(not hubs.has_bit[level.indices[at]])
+        step = int64(degree(level, int64(level.indices[at])) < hubs.least_degree)
         for far in range(start, end):
             slot = slots[length] = slot_of(table, shift, level.indices[far])
             length += np.uint64(table[slot, COUNT] == 0)
             table[slot, COUNT] = table[slot, COUNT] + step | _SEEN
     table[own, KEY] = table[own, COUNT] = 0
     return int64(length)
+
+
+@inline_kernel
+def _take_ends(
+    hubs: Hubs, table: np.ndarray, slots: np.ndarray, length: int, ends: np.ndarray
+) -> int:
+    """Move the ends that are worth a look from the table to `ends`, and say how many they are."""
+    share = _FAINT_ENDS * 256 // (length + 1) if len(table) > CACHED_UNITS else 256
+    count = np.uint64(0)
+    for i in range(length):
+        slot = slots[i]
+        ends[count, KEY], ends[count, COUNT] = table[slot, KEY] - 1, table[slot, COUNT] - _SEEN
+        count += np.uint64((table[slot, COUNT] > _SEEN + 1) | (i * share & 255 < share))
+        table[slot, KEY] = table[slot, COUNT] = 0
+    for i in range(int64(count) * (len(table) > CACHED_UNITS)):
+        prefetch(hubs.outline, ends[i, KEY])
+    return int64(count)
 
 
 @borrowing_kernel
@@ -130,6 +147,7 @@ def _fill_closest(
     salt: np.uint64,
     table: np.ndarray,
     slots: np.ndarray,
+    ends: np.ndarray,
     scores: np.ndarray,
     partners: np.ndarray,
     span: Span,
@@ -139,10 +157,9 @@ def _fill_closest(
             scores[rank], partners[v, rank] = 0, v
         mine, my_hubs, worst = degree(level, v), hubs.linked[v], np.float32(0)
         hub_count = _bit_count(my_hubs)
-        for i in range(_count_shared(level, hubs, v, window, salt, table, slots)):
-            slot = slots[i]
-            u, common = np.uint32(table[slot, KEY] - 1), int64(table[slot, COUNT]) - _SEEN
-            table[slot, KEY] = table[slot, COUNT] = 0
+        length = _count_shared(level, hubs, v, window, salt, table, slots)
+        for i in range(_take_ends(hubs, table, slots, length, ends)):
+            u, common = ends[i, KEY], int64(ends[i, COUNT])
             theirs, their_hubs = int64(hubs.outline[u]) >> 2, int64(hubs.outline[u]) & 3
             most = hub_count if their_hubs == _MANY_HUBS else min(their_hubs, hub_count)
             if np.float32(common + most) <= worst * np.float32(mine + theirs):

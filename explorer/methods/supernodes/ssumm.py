@@ -66,7 +66,7 @@ def summarize(graph: Graph, options: SsummOptions, progress: Progress) -> Supern
 
 
 def _plans(search: Search, budget: float, effort: int, progress: Progress) -> Iterator[Plan]:
-    rounds = min(2 + 2 * LARGE_WORK // search.work, 10) * effort
+    rounds = max(min(2 + 2 * LARGE_WORK // search.work, 10), search.sweeps(4, 6) // 2) * effort
     heats = np.linspace(0.3, -0.05, 2 * rounds).clip(0).reshape(rounds, -1)
     # The best plan comes at a demand near the budget, on one side or the other.
     aims, prices = np.linspace(1.15, 0.9, rounds), _FIRST_PRICES

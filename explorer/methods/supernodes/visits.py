@@ -114,7 +114,7 @@ def _screened(
     """List the applicants that are worth rating, and say how many. No branch depends on them."""
     groups, screen, count, latest = replica.groups, replica.screen, np.uint64(0), NONE
     for at in batch:
-        look_ahead(level, replica, sweep.applicants, at, sweep.slack)
+        look_ahead(level, groups, sweep.applicants, at, sweep.slack)
         v = int64(sweep.applicants[np.uint64(at)])
         alone = is_alone(groups, v)
         passes = (v != latest) & (groups.of[v] != b) & ~(sweep.keeps_count & alone)
@@ -139,11 +139,13 @@ def _hear_applicants(level: Level, sweep: Sweep, replica: Replica, log: Log, b: 
             )
         batch = range(start, min(start + len(passed), end))
         count = _screened(level, sweep, replica, b, batch, has_screen)
-        for at in range(count * is_uncached(level)):
-            fetch_neighbours(level, replica, int64(passed[at]))
+        for at in range(min(count, 3) * is_uncached(level)):
+            fetch_neighbours(level, groups, int64(passed[at]))
         for at in range(count):
+            if is_uncached(level) and at + 3 < count:
+                fetch_neighbours(level, groups, int64(passed[at + 3]))
             if is_uncached(level) and at + 1 < count:
-                fetch_their_groups(level, replica, int64(passed[at + 1]))
+                fetch_their_groups(level, groups, int64(passed[at + 1]))
             v = int64(passed[at])
             if groups.of[v] != b and not (sweep.keeps_count and is_alone(groups, v)):
                 _consider(level, sweep, replica, log, v, b)
@@ -167,7 +169,7 @@ def _weakest_member(level: Level, objective: Objective, replica: Replica, log: L
 def visit_groups(level: Level, sweep: Sweep, replica: Replica, log: Log, span: Span) -> None:
     groups = replica.groups
     for b in range(span[0], span[1]):
-        look_ahead_of_group(level, replica, b)
+        look_ahead_of_group(level, groups, b)
         if groups.head[b] == NONE:
             continue
         load_group(level, sweep.objective, groups, replica.row, b)

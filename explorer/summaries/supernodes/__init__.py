@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, ClassVar, Self
 
@@ -17,7 +17,7 @@ from explorer.summaries.base import Summary
 from explorer.summaries.claimed_pairs import ClaimedPairs
 from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.supernodes.blocks import block_spans, renumbered_blocks
+from explorer.summaries.supernodes.blocks import block_spans, packed_blocks, unpacked_blocks
 from explorer.summaries.supernodes.headlines import (
     SCORE_HEADLINES,
     joint_headlines,
@@ -120,25 +120,18 @@ class SupernodeSummary(Summary):
         else:
             stored = Stored(np.ones(len(partition.blocks), bool))
         progress(0.5, "Ranking the supernodes")
-
-        def ranked() -> tuple[dict[str, np.ndarray], np.ndarray]:
-            columns = _columns(partition, stored, reconstruction)
-            score = columns["cost_saved"] if rank_by is None else rank_by(partition)
-            order = np.lexsort((-columns["nodes"], -score))
-            return {key: column[order] for key, column in columns.items()}, order
-
-        jobs: list[Callable[[], Any]] = [
-            ranked,
-            lambda: _metrics(partition, stored, reconstruction),
-        ]
+        jobs: list[Callable[..., Any]] = [partial(_ranked_columns, rank_by=rank_by), _metrics]
+        calls = [partial(job, partition, stored, reconstruction) for job in jobs]
         threads = len(block_spans(partition.blocks))
-        (columns, order), metrics = map_on_threads(lambda _, job: job(), jobs, threads)
+        (columns, order), metrics = map_on_threads(lambda _, call: call(), calls, threads)
         progress(0.7, "Listing the superedges")
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
         group = rank[partition.group]
         starts, members = sorted_into_groups(group, len(order))
-        blocks, kept = renumbered_blocks(partition.blocks, stored.kept, rank)
+        packed = packed_blocks(partition.blocks, stored.kept, rank)
+        del partition, calls  # the first table of blocks makes way for the second
+        blocks, kept = unpacked_blocks(*packed, len(order))
         return cls(
             graph=graph,
             items=Items(np.full(len(order), Kind.SUPERNODE, np.uint8), starts, starts[1:], members),
@@ -326,18 +319,24 @@ def value_title(attribute: str, value: Value) -> str:
     return text if is_word and isinstance(value, str) else f"{attribute} {text}"
 
 
-def _columns(
-    partition: Partition, stored: Stored, reconstruction: Reconstruction
-) -> dict[str, np.ndarray]:
+def _ranked_columns(
+    partition: Partition,
+    stored: Stored,
+    reconstruction: Reconstruction,
+    rank_by: Callable[[Partition], np.ndarray] | None,
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The list's columns, and the groups in its order."""
     sizes = partition.sizes
     sums = group_sums(partition.blocks, sizes, stored.kept, reconstruction)
-    return {
+    columns = {
         "nodes": sizes,
         "density": sums.inner / (sizes * (sizes - 1) // 2).clip(1),
         "edges_covered": sums.covered.astype(np.int64),
         "cost_saved": sums.saved,
         "error": partition.kl_by_group(sums.error) if reconstruction == "degree" else sums.error,
     }
+    order = np.lexsort((-sizes, -(sums.saved if rank_by is None else rank_by(partition))))
+    return {key: column[order] for key, column in columns.items()}, order
 
 
 def _metrics(

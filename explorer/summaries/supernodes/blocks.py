@@ -36,22 +36,32 @@ def blocks_of(level: Level) -> np.ndarray:
 
     def fill(at: int) -> None:
         keys, edges = _list_blocks(level, spans[at], ends[at + 1] - ends[at])
-        _write_blocks(keys, edges, stable_order(keys), len(level.size), blocks[ends[at] :])
+        own, unused = blocks[ends[at] :], np.empty(len(keys), bool)
+        _unpack(keys, edges, stable_order(keys), len(level.size), own, unused)
 
     parallel_map(fill, range(len(spans)))
     return blocks
 
 
-def renumbered_blocks(
+def packed_blocks(
     blocks: np.ndarray, kept: np.ndarray, number: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The blocks and a mask of them, under the groups' new numbers."""
-    keys, spans = np.empty(len(blocks), np.int64), block_spans(blocks)
-    parallel_map(partial(_fill_keys, blocks, number, keys), spans)
-    order, moved = stable_order(keys), (np.empty_like(blocks), np.empty_like(kept))
-    del keys
-    parallel_map(partial(_move_blocks, blocks, kept, number, order, *moved), spans)
-    return moved
+    """In half the memory: a key for each block under its groups' new numbers, and its edges,
+    which are negative unless it is kept."""
+    keys, edges = np.empty(len(blocks), np.int64), np.empty(len(blocks), np.int32)
+    parallel_map(partial(_pack, blocks, kept, number, keys, edges), block_spans(blocks))
+    return keys, edges
+
+
+def unpacked_blocks(
+    keys: np.ndarray, edges: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted blocks between `count` groups, and the mask of those that are kept."""
+    order, blocks = stable_order(keys), np.empty((len(keys), 3), np.int64)
+    kept = np.empty(len(keys), bool)
+    parts = [slice(*span) for span in block_spans(blocks)]
+    parallel_map(lambda own: _unpack(keys, edges, order[own], count, blocks[own], kept[own]), parts)
+    return blocks, kept
 
 
 @inline_kernel
@@ -100,38 +110,32 @@ def _list_blocks(level: Level, span: Span, count: int) -> tuple[np.ndarray, np.n
 
 
 @borrowing_kernel
-def _write_blocks(
-    keys: np.ndarray, edges: np.ndarray, order: np.ndarray, count: int, blocks: np.ndarray
-) -> None:
-    for row, at in enumerate(order):
-        blocks[row, 0], blocks[row, 1] = divmod(np.uint64(keys[at]), np.uint64(count))
-        blocks[row, 2] = edges[at]
-
-
-@borrowing_kernel
-def _fill_keys(blocks: np.ndarray, number: np.ndarray, keys: np.ndarray, span: Span) -> None:
-    for row in range(np.uint64(span[0]), np.uint64(span[1])):
-        p, q = number[np.uint64(blocks[row, 0])], number[np.uint64(blocks[row, 1])]
-        keys[row] = min(p, q) * len(number) + max(p, q)
-
-
-@borrowing_kernel
-def _move_blocks(
+def _pack(
     blocks: np.ndarray,
     kept: np.ndarray,
     number: np.ndarray,
-    order: np.ndarray,
-    new_blocks: np.ndarray,
-    new_kept: np.ndarray,
+    keys: np.ndarray,
+    edges: np.ndarray,
     span: Span,
 ) -> None:
-    last = len(order) - 1
-    for row in range(span[0], span[1]):
-        prefetch(blocks, 3 * order[min(row + 32, last)] + 1)
-        prefetch(kept, order[min(row + 32, last)])
-        for end in range(2):
-            prefetch(number, blocks[order[min(row + 12, last)], end])
-        at = order[row]
-        p, q = number[blocks[at, 0]], number[blocks[at, 1]]
-        new_blocks[row, 0], new_blocks[row, 1] = min(p, q), max(p, q)
-        new_blocks[row, 2], new_kept[row] = blocks[at, 2], kept[at]
+    for row in range(np.uint64(span[0]), np.uint64(span[1])):
+        p, q = number[np.uint64(blocks[row, 0])], number[np.uint64(blocks[row, 1])]
+        keys[row] = min(p, q) * len(number) + max(p, q)
+        edges[row] = blocks[row, 2] * (2 * kept[row] - 1)
+
+
+@borrowing_kernel
+def _unpack(
+    keys: np.ndarray,
+    edges: np.ndarray,
+    order: np.ndarray,
+    count: int,
+    blocks: np.ndarray,
+    kept: np.ndarray,
+) -> None:
+    for row in range(len(order)):
+        at, later = np.uint32(order[row]), order[min(row + 24, len(order) - 1)]
+        prefetch(keys, later)
+        prefetch(edges, later)
+        blocks[row, 0], blocks[row, 1] = divmod(np.uint64(keys[at]), np.uint64(count))
+        blocks[row, 2], kept[row] = abs(edges[at]), edges[at] > 0
