@@ -32,7 +32,7 @@ class _Classes(NamedTuple):
 
 class _Records(NamedTuple):
     of_arc: np.ndarray
-    count: np.ndarray
+    arcs: np.ndarray
     free: np.ndarray
     old: np.ndarray
     new: np.ndarray
@@ -82,15 +82,15 @@ def _read_classes(
                     records.new[tail] = records.free[totals[_FREE]]
                     records.old[tail], records.tails[found] = records.of_arc[arc], tail
                     found += 1
-                records.count[records.old[tail]] -= 1
-                records.count[records.new[tail]] += 1
+                records.arcs[records.old[tail]] -= 1
+                records.arcs[records.new[tail]] += 1
                 records.of_arc[arc] = records.new[tail]
         _split(classes, records.tails[:found], totals)
         # Those that point only into this class part from those that point to its old rest too.
         only = 0
         for tail in records.tails[:found]:
             records.new[tail] = -1
-            if not records.count[records.old[tail]]:
+            if not records.arcs[records.old[tail]]:
                 records.free[totals[_FREE]], records.tails[only] = records.old[tail], tail
                 totals[_FREE] += 1
                 only += 1

@@ -35,8 +35,8 @@ _LEAST_BUDGET = 300_000_000
 _PASSES = 100
 _LEAST_SAVING = 1e-6
 _SMALL_VOLUME = 2000
-_HOPELESS_BITS = 2
-"""A move that loses more is not tried again until one of its two groups changes."""
+_HOPELESS_MOVE, _HOPELESS_MERGE = 2, 20
+"""What loses more bits is not tried again until one of its two groups changes."""
 
 
 def summarize(graph: Graph, options: MethodOptions, progress: Progress) -> RegionSummary:
@@ -105,7 +105,7 @@ def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> t
                 tried.add(key)
                 splits = (regions.trial([g], halves) for halves in _splits(regions, g, rng))
                 _take(regions, max(splits, key=lambda change: change.saving, default=None))
-        while _merge(regions) and report("Merging"):
+        while _merge(regions, hopeless) and report("Merging"):
             pass
         for _ in range(2):
             report("Moving nodes between")
@@ -119,7 +119,7 @@ def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> t
                 case = node, regions.outline_of(node), regions.outline_of(other)
                 if case not in hopeless and report("Settling the borders of"):
                     change = regions.moving(node, other)
-                    if not _take(regions, change) and change and change.saving < -_HOPELESS_BITS:
+                    if not _take(regions, change) and change and change.saving < -_HOPELESS_MOVE:
                         hopeless.add(case)
         if not report("Checking") or regions.cost() > before - _LEAST_SAVING:
             return regions, regions.work < budget
@@ -223,7 +223,7 @@ def _border_nodes(regions: Regions) -> list[list[int]]:
     return np.column_stack([u, v])[first[2 * pull >= at_home[u[first]]]].tolist()
 
 
-def _merge(regions: Regions) -> bool:
+def _merge(regions: Regions, hopeless: set[Hashable]) -> bool:
     """One pass, in which each group tries the group most like it, and the one most linked to it."""
     live = np.array(list(regions.groups))
     if len(live) < 2:
@@ -255,10 +255,16 @@ def _merge(regions: Regions) -> bool:
             pairs[live[min(p, q)], live[max(p, q)]] = as_sparse[p, q]
     touched: set[int] = set()
     for pair in sorted(pairs, key=lambda pair: -pairs[pair]):
-        if touched.isdisjoint(pair):
-            nodes = np.concatenate([regions.groups[g].nodes for g in pair])
-            if _take(regions, regions.trial(pair, [nodes])):
+        if not touched.isdisjoint(pair):
+            continue
+        parts = [regions.groups[g].nodes for g in pair]
+        case = frozenset((int(nodes[0]), regions.outline_of(nodes[0])) for nodes in parts)
+        if case not in hopeless:
+            change = regions.trial(pair, [np.concatenate(parts)])
+            if _take(regions, change):
                 touched.update(pair)
+            elif change.saving < -_HOPELESS_MERGE:
+                hopeless.add(case)
     return bool(touched)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
+from explorer.algorithms.grouping import compacted
 from explorer.compiled import kernel, map_on_threads, thread_count
 from explorer.errors import UserError
 from explorer.progress import Progress
@@ -29,7 +30,10 @@ def reachability_classes(matrix: sp.csr_array, progress: Progress) -> tuple[np.n
     count, component = connected_components(matrix, connection="strong")
     source, target = component[pairs_of(matrix)].T
     between = source != target
-    needed = _reduction(matrix_of(source[between], target[between], count), progress)
+    # Only the components with a link take room in each pass.
+    ends = np.append(source[between], target[between])
+    linked, (tails, heads) = np.flatnonzero(np.bincount(ends)), compacted(ends).reshape(2, -1)
+    needed = linked[_reduction(matrix_of(tails, heads, len(linked)), progress)]
     _, first, sizes = np.unique(component, return_index=True, return_counts=True)
     reduced = matrix_of(needed[:, 0], needed[:, 1], count)
     relatives = sp.hstack([reduced, reduced.T.tocsr()], format="csr")

@@ -45,7 +45,7 @@ class Batch(NamedTuple):
 
     start: int
     stride: int
-    count: int
+    size: int
 
 
 class _Scratch(NamedTuple):
@@ -93,17 +93,17 @@ def _draw_partners(units: Units, sweep: Sweep, block: Batch, partners: np.ndarra
     """
     for turn in range(sweep.tries):
         salt, drawn = scramble(sweep.salt + np.uint64(turn)), partners[turn]
-        for i in range(block.count):
+        for i in range(block.size):
             v = block.start + i * block.stride
             random = scramble(salt + np.uint64(v))
             u = _neighbour(units, v, random)
             drawn[i] = _below(len(sweep.group), random) if u == v or turn % 8 == 7 else u
-        for i in range(block.count * (turn % 3 == 1)):
+        for i in range(block.size * (turn % 3 == 1)):
             random = scramble(~salt + np.uint64(block.start + i * block.stride))
             t = sweep.group[drawn[i]]
             place = _below(sweep.starts[t + 1] - sweep.starts[t], random)
             drawn[i] = sweep.members[sweep.starts[t] + place]
-        for i in range(block.count * (turn % 3 < 2 and turn % 8 != 7)):
+        for i in range(block.size * (turn % 3 < 2 and turn % 8 != 7)):
             random = scramble(scramble(salt) + np.uint64(block.start + i * block.stride))
             drawn[i] = _neighbour(units, int64(drawn[i]), random)
             prefetch(sweep.group, drawn[i])
@@ -249,9 +249,9 @@ def _rate_block(
     moves_at_once: bool,
 ) -> None:
     _draw_partners(units, sweep, block, scratch.partners)
-    for place in range(block.count):
+    for place in range(block.size):
         v = block.start + place * block.stride
-        if not moves_at_once and place + 1 < block.count:
+        if not moves_at_once and place + 1 < block.size:
             _prefetch_groups(units, sweep.group, v + block.stride)
         r, touched = int64(sweep.group[v]), _load(units, sweep.group, scratch, v)
         offers = _list_offers(units, tally, sweep, scratch, touched, v, place)
@@ -304,8 +304,8 @@ def choose_targets(
 @kernel
 def make_moves(tables: Tables, units: Units, tally: Tally, sweep: Sweep, batch: Batch) -> None:
     """Put a batch's units in their targets."""
-    movers, count = np.empty(batch.count, np.int64), 0
-    for v in range(batch.start, batch.start + batch.count * batch.stride, batch.stride):
+    movers, count = np.empty(batch.size, np.int64), 0
+    for v in range(batch.start, batch.start + batch.size * batch.stride, batch.stride):
         movers[count] = v
         count += sweep.target[v] != sweep.group[v]
     _move_all(tables, units, tally, sweep, _new_scratch(len(tally.size), 0), movers[:count])

@@ -163,8 +163,8 @@ class Nest:
             progress(1, "")
             return
         for batch in _batches(count, work):
-            share = work * batch.count // count
-            in_ranges(batch.count, share, choose_targets, *known, batch, False)
+            share = work * batch.size // count
+            in_ranges(batch.size, share, choose_targets, *known, batch, False)
             make_moves(tables(), units, tally, sweep, batch)
             progress(batch.start / count, "")
 
