@@ -19,15 +19,13 @@ import pyarrow.csv
 import pyarrow.parquet
 
 import explorer
-from benchmarks.outside import SHARED, graph_file, table_head, table_row
+from benchmarks.outside import graph_file, table_head, table_row
 from explorer.samples import samples
 from explorer.summaries import errors, queries
 
-# Linux's VmHWM starts anew with each program, where ru_maxrss starts at the parent's peak.
-LOAD = """import explorer, sys, time
+LOAD = """import explorer, sys, time; from benchmarks.outside import peak_gb
 start = time.perf_counter(); explorer.load(sys.argv[1]); seconds = time.perf_counter() - start
-peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-print(f"{seconds:.1f} s, {peak * 1024 / 1e9:.1f} GB")"""
+print(f"{seconds:.1f} s, {peak_gb():.1f} GB")"""
 
 
 def seconds(work: Callable[[], object], runs: int = 1) -> str:
@@ -62,9 +60,7 @@ def read_pairs(path: Path) -> pa.Table:
 def loading(folder: Path, is_large: bool) -> None:
     files = {"10M": graph_file("synthetic10m")}
     if is_large:
-        files["100M"] = folder / "large.tsv"
-        script = [sys.executable, SHARED / "synthetic.py", "100000000", "0", files["100M"]]
-        subprocess.run(script, check=True)
+        files["100M"] = graph_file("synthetic100m")
     table_head("Loading", "Time, peak memory")
     for size, path in files.items():
         table_row(f"{size} edges, integer ids", load_afresh(path))

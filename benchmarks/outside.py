@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import csv
 import importlib
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from types import ModuleType
 
-import pyarrow as pa
-import pyarrow.csv
-
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 GRAPHS = ("choc", "powergrid", "oregon", "facebook", "reactome", "enron")
-SYNTHETIC = {"synthetic1m": 1_000_000, "synthetic10m": 10_000_000}
+SYNTHETIC = {"synthetic1m": 1_000_000, "synthetic10m": 10_000_000, "synthetic100m": 100_000_000}
 
 
 def tool(name: str) -> ModuleType:
@@ -30,9 +28,9 @@ def graph_file(name: str) -> Path:
         return SHARED / "graphs" / f"{name}.tsv.gz"
     path = Path(tempfile.gettempdir()) / f"graph-explorer-{name}.tsv"
     if not path.exists():
-        pairs = tool("synthetic").generate(SYNTHETIC[name], 0)
-        options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t")
-        pyarrow.csv.write_csv(pa.table({"u": pairs[:, 0], "v": pairs[:, 1]}), path, options)
+        script = [sys.executable, tool("synthetic").__file__, str(SYNTHETIC[name]), "0"]
+        subprocess.run([*script, path.with_suffix(".part")], check=True)
+        path.with_suffix(".part").rename(path)
     return path
 
 
@@ -40,6 +38,11 @@ def peers(method: str, graph: str) -> list[dict[str, str]]:
     with (SHARED / "peers.tsv").open(newline="") as file:
         rows = csv.DictReader(file, delimiter="\t")
         return [row for row in rows if (row["method"], row["graph"]) == (method, graph)]
+
+
+def peak_gb() -> float:
+    """Linux's VmHWM starts anew with each program, where ru_maxrss starts at the parent's peak."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
 
 
 def table_row(*cells: object) -> None:

@@ -1,24 +1,28 @@
-"""Time and memory on a million and ten million edges, and on shapes that could be traps.
+"""Time and memory at 1M, 10M and 100M edges, on one core and on all, and on trap shapes.
 
-The arguments are methods, and `traps` or `synthetic` for only that half.
+python -m benchmarks.scale [METHOD...] [sizes] [cores] [traps]
+
+`sizes` takes about a quarter of an hour and 8 GB.
 """
 
 from __future__ import annotations
 
-import resource
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from time import perf_counter
 
+import numba
 import numpy as np
 
 import explorer
-from benchmarks.outside import SYNTHETIC, graph_file, table_head, table_row
+from benchmarks.methods import JUDGED_BY, timed
+from benchmarks.outside import SYNTHETIC, graph_file, peak_gb, table_head, table_row
 from explorer.graph import Graph, graph_of_pairs
 from explorer.samples import samples
 
-MAIN_METHODS = ("vog", "motifs", "lossless", "dpgs", "ssumm", "s2l")
+MAIN_METHODS = ("vog", "motifs", "lossless", "dpgs", "ssumm", "map", "s2l")
 
 
 def traps() -> dict[str, np.ndarray]:
@@ -47,27 +51,45 @@ def run(graph: Graph, method: str) -> tuple[float, float]:
 
 def run_on_file(name: str, method: str) -> tuple[float, float, float]:
     """In a process of its own, so that the peak memory (GB, reading included) is this run's."""
-    times = run(explorer.load(graph_file(name)), method)
-    return *times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return *run(explorer.load(graph_file(name)), method), peak_gb()
+
+
+def sizes(methods: Sequence[str]) -> None:
+    table_head("Method", "1M edges", "10M", "100M", "From 10M to 100M", "Longest pause of the bar")
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for method in methods:
+            *_, large, largest = runs = list(pool.map(run_on_file, SYNTHETIC, [method] * 3))
+            cells = (f"{seconds:.1f} s, {peak:.1f} GB" for seconds, _, peak in runs)
+            growth, pause = f"{largest[0] / large[0]:.1f}×", f"{largest[1]:.1f} s"
+            table_row(f"`{method}`", *cells, growth, pause)
+
+
+def cores(methods: Sequence[str]) -> None:
+    graph, every = explorer.load(graph_file("synthetic1m")), numba.config.NUMBA_NUM_THREADS
+    table_head("Method, at 1M edges", "Score", "One thread", f"{every} threads", "Speed-up")
+    for method in methods:
+        times = []
+        for threads in (1, every):
+            numba.config.NUMBA_NUM_THREADS = threads
+            summary, seconds = timed(graph, method)
+            times.append(seconds)
+        score = f"{summary.metrics[JUDGED_BY[method]]:.4f}" if method in JUDGED_BY else ""
+        cells = (f"{seconds:.2f} s" for seconds in times)
+        table_row(f"`{method}`", score, *cells, f"{times[0] / times[1]:.2f}×")
+
+
+def trap_times(methods: Sequence[str]) -> None:
+    table_head("Shape", "Edges", *(f"`{method}`" for method in methods))
+    for name, pairs in traps().items():
+        graph = graph_of_pairs(pairs, pairs.max() + 1)
+        times = (f"{run(graph, method)[0]:.1f} s" for method in methods)
+        table_row(name, f"{graph.edge_count / 1e6:.1f}M", *times)
 
 
 def main(arguments: list[str]) -> None:
-    methods = [name for name in arguments if name not in ("traps", "synthetic")] or MAIN_METHODS
-    if "traps" not in arguments:
-        table_head("Method", "1M edges", "10M edges", "Growth", "Longest pause of the bar")
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            list(pool.map(graph_file, SYNTHETIC))
-            for method in methods:
-                small, large = pool.map(run_on_file, SYNTHETIC, [method] * 2)
-                growth = f"{large[0] / small[0]:.1f}× time, {large[2] / small[2]:.1f}× memory"
-                sizes = (f"{seconds:.1f} s, {peak:.1f} GB" for seconds, _, peak in (small, large))
-                table_row(f"`{method}`", *sizes, growth, f"{large[1]:.1f} s")
-    if "synthetic" not in arguments:
-        table_head("Shape", "Edges", *(f"`{method}`" for method in methods))
-        for name, pairs in traps().items():
-            graph = graph_of_pairs(pairs, pairs.max() + 1)
-            times = (f"{run(graph, method)[0]:.1f} s" for method in methods)
-            table_row(name, f"{graph.edge_count / 1e6:.1f}M", *times)
+    tables = {"sizes": sizes, "cores": cores, "traps": trap_times}
+    for name in [name for name in arguments if name in tables] or tables:
+        tables[name]([name for name in arguments if name not in tables] or MAIN_METHODS)
 
 
 if __name__ == "__main__":
