@@ -13,9 +13,12 @@ from benchmarks.visitor import Answer, Visitor
 from explorer.app import messages
 from explorer.app.context import ServerContext
 from explorer.app.page import create_app
+from explorer.app.panels import scores
 from explorer.app.server.access import Credentials
 from explorer.app.turns import SlowTurns
 from explorer.graph import Graph
+from explorer.jobs.execute import follow_order
+from explorer.progress import silent
 from explorer.readers.options import Limits
 from explorer.store import prepared, records
 from explorer.store.datasets import delete
@@ -181,3 +184,21 @@ def test_what_is_prepared_is_made_anew_when_outdated_and_deleted_with_its_graph(
     assert store.summary_entry(key).made == made
     delete(store, store.dataset_of(key))
     assert not store.stored("prepared")
+
+
+def test_a_large_graphs_errors_are_found_once_and_by_a_worker(stored, monkeypatch):
+    folder, store, recipe = stored
+    key, tab = summarized(store, "lossless", recipe), Tab(folder)
+    monkeypatch.setattr(scores, "AT_ONCE_UP_TO", 0)
+
+    def submit(store, task):
+        follow_order({"folder": store.folder, "quota": None, "task": task, "limits": {}}, silent)
+        return Mock()
+
+    tab.context.queue.submit.side_effect = submit
+    tab.show({"summary": key, "graph": recipe.key})
+    for name in ("scores", "picture", "scores"):
+        tab.put({("tab", "data"): name})
+    assert tab.context.queue.submit.call_count == 1
+    assert "<table" in tab.get("score-facts-html")
+    assert len(tab.get("score-charts", "children")) == 2

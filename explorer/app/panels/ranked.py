@@ -86,7 +86,7 @@ def _columns(view: SummaryView, order: str | None) -> list[dict[str, Any]]:
     ]
     one_type = not view.HAS_TYPE_COLUMN
     digits = len(str(len(summary.items)))
-    rank_width = 14 + 7 * max(digits, 2)
+    rank_width = 14 + 7 * max(digits, 2) + 3 * max(digits - 3, 0)
 
     def room() -> int:
         return LEAST_WIDTH - rank_width - 36 * (not one_type) - sum(n["width"] for n in numbers)
