@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
 from explorer.algorithms.atomic import fetch_add
@@ -36,6 +37,9 @@ _PROPOSAL = np.dtype(
     ]
 )
 LENGTH, TAKEN, LISTED = range(3)
+
+_part_of_propose = numba.njit(inline="always")
+"""As kernels of their own, these would each compile all of `grow` again."""
 
 
 class Batch(NamedTuple):
@@ -108,7 +112,7 @@ def _release(priced: PricedGraph, marks: np.ndarray, listing: np.ndarray, split:
         marks[take_slot(marks, node)] = released_mark(open_degree, place, split, size)
 
 
-@inline_kernel
+@_part_of_propose
 def _regrow(
     priced: PricedGraph,
     tables: Tables,
@@ -138,7 +142,7 @@ def _regrow(
         proposal.new = _list(priced, batch, growing.marks, new[:size], proposal.first)
 
 
-@inline_kernel
+@_part_of_propose
 def _seed(
     priced: PricedGraph,
     tables: Tables,
