@@ -164,11 +164,7 @@ class Items:
 
     def id_parts(self, graph: Graph) -> list[list[list[str]]]:
         """Every item's parts, in the user's ids."""
-        is_member = np.zeros(graph.node_count, bool)
-        is_member[self.members] = True
-        texts = np.empty(graph.node_count, object)  # a node in many items gets its text only once
-        texts[is_member] = graph.ids_of(np.flatnonzero(is_member))
-        ids = texts[self.members].tolist()
+        ids = graph.ids_of(self.members)
         bounds = zip(
             self.starts.tolist(), self.splits.tolist(), self.starts[1:].tolist(), strict=False
         )
