@@ -46,6 +46,7 @@ def _compile(function: Function, **flags: Any) -> Function:
     # numba drops a cached kernel when its own file changes, but not when a kernel that it calls in
     # another file does. The cache file is named after the function, so the name carries the rest.
     function.__qualname__ += "_" + _imported_kernels_digest(function.__module__)
+    flags |= {"no_cfunc_wrapper": True}  # no kernel is passed as a value, and it takes time to make
     return cast(
         Function, numba.njit(cache=True, nogil=True, error_model="numpy", **flags)(function)
     )

@@ -73,12 +73,15 @@ def starts_of(keys: np.ndarray) -> np.ndarray:
     return np.append(0, np.cumsum(np.bincount(keys)))
 
 
-def spans(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The whole numbers from each low to below its high, one span after another."""
-    lengths = high - low
-    numbers = np.repeat(high - np.cumsum(lengths), lengths)
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The whole numbers of these ranges, one range after another."""
+    numbers = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
     numbers += np.arange(len(numbers))
     return numbers
+
+
+def spans(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    return ranges(low, high - low)
 
 
 def ascending(numbers: np.ndarray) -> np.ndarray:

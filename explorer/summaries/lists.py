@@ -45,11 +45,6 @@ class Rows(NamedTuple):
         return Rows(np.searchsorted(np.flatnonzero(kept), self.indptr), self.indices[kept])
 
 
-def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The whole numbers of these ranges, one range after another."""
-    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-
-
 def batches(starts: np.ndarray) -> list[tuple[int, int]]:
     """Ranges of the lists that begin here, each a fit amount between reports of progress."""
     marks = np.arange(0, starts[-1], _MEMBERS_PER_BATCH)

@@ -10,8 +10,8 @@ from scipy.special import ndtri
 from explorer.algorithms.grouping import members_by_group
 from explorer.compiled import parallel_map
 from explorer.graph import Graph
+from explorer.graph.index import ranges
 from explorer.graph.timed import in_time_order
-from explorer.summaries.lists import ranges
 
 
 class Side(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.algorithms.bits import bit_count
 from explorer.algorithms.coarsening import CACHED_UNITS, Level, arc_spans
 from explorer.algorithms.hashing import scramble
 from explorer.algorithms.prefetch import prefetch
@@ -63,16 +64,6 @@ def _hubs(level: Level, degrees: np.ndarray, window: int) -> Hubs:
         linked[level.indices[level.indptr[hub] : level.indptr[hub + 1]]] |= np.uint64(1 << bit)
     outline = degrees.clip(max=_LONG_ROW).astype(np.uint8) << 2
     return Hubs(least, linked, outline | np.bitwise_count(linked).clip(max=_MANY_HUBS))
-
-
-@inline_kernel
-def _bit_count(bits: np.uint64) -> int:
-    """The compiler makes one instruction of this loop."""
-    count = 0
-    while bits:
-        bits &= bits - np.uint64(1)
-        count += 1
-    return count
 
 
 @inline_kernel
@@ -156,7 +147,7 @@ def _fill_closest(
         for rank in range(len(scores)):
             scores[rank], partners[v, rank] = 0, v
         mine, my_hubs, worst = degree(level, v), hubs.linked[v], np.float32(0)
-        hub_count = _bit_count(my_hubs)
+        hub_count = bit_count(my_hubs)
         length = _count_shared(level, hubs, v, window, salt, table, slots)
         for i in range(_take_ends(hubs, table, slots, length, ends)):
             u, common = ends[i, KEY], int64(ends[i, COUNT])
@@ -165,7 +156,7 @@ def _fill_closest(
             if np.float32(common + most) <= worst * np.float32(mine + theirs):
                 continue
             if most:
-                common += _bit_count(my_hubs & hubs.linked[u])
+                common += bit_count(my_hubs & hubs.linked[u])
             if theirs == _LONG_ROW:
                 theirs = degree(level, int64(u))
             rank, score = len(scores), np.float32(common) / np.float32(mine + theirs)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.algorithms.bits import bit_count
 from explorer.compiled import inline_kernel, kernel
 from explorer.graph import Graph
 
@@ -27,16 +28,6 @@ def _set_bits(indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray) -> None
         _add(bits[node], indices[indptr[node] : indptr[node + 1]])
 
 
-@inline_kernel
-def _ones(word: np.uint64) -> int:
-    """LLVM turns this loop into one instruction."""
-    count = 0
-    while word:
-        word &= word - np.uint64(1)
-        count += 1
-    return count
-
-
 @kernel
 def inner_row_starts(bits: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     """Where the rows of the graph among these nodes would start."""
@@ -45,6 +36,6 @@ def inner_row_starts(bits: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     for place, node in enumerate(nodes):
         degree = 0
         for word in range(len(among)):
-            degree += _ones(bits[node, word] & among[word])
+            degree += bit_count(bits[node, word] & among[word])
         starts[place + 1] = starts[place] + degree
     return starts

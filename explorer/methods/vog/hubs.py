@@ -4,8 +4,9 @@ import numpy as np
 
 from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import inline_kernel, int64, kernel
+from explorer.graph.index import ranges
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.lists import Rows, ranges
+from explorer.summaries.lists import Rows
 
 _PAGE = 64
 

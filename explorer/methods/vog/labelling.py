@@ -6,10 +6,11 @@ import numpy as np
 
 from explorer.compiled import int64, kernel
 from explorer.graph import Graph
+from explorer.graph.index import ranges
 from explorer.methods.vog.bit_rows import bit_rows, inner_row_starts
 from explorer.progress import Progress, silent
 from explorer.summaries.items import Items
-from explorer.summaries.lists import Rows, batches, cells_among, ranges
+from explorer.summaries.lists import Rows, batches, cells_among
 from explorer.summaries.structures.codes import (
     BIPARTITE,
     CHAIN,

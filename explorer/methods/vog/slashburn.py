@@ -9,8 +9,9 @@ import numpy as np
 
 from explorer.compiled import int64, kernel
 from explorer.graph import Graph
+from explorer.graph.index import ranges
 from explorer.methods.vog.hubs import peel_hubs, stars_of
-from explorer.summaries.lists import Rows, ranges
+from explorer.summaries.lists import Rows
 
 _HUBS_PER_ROUND = 2
 _LEAST_NODES = 4

@@ -58,7 +58,7 @@ def _plain_failures() -> Iterator[None]:
         raise UserError(f"The Dask workers need this package too: {error}.") from None
 
 
-def slots_of(client: Any) -> int:
+def worker_threads(client: Any) -> int:
     """How many tasks it can run at once."""
     try:
         if not client.nthreads():

@@ -14,7 +14,7 @@ from explorer.errors import UserError
 from explorer.readers.context import ReadContext
 from explorer.readers.objects import is_dask_frame
 from explorer.readers.streaming.batches import Batch
-from explorer.readers.streaming.cluster import Sealed, client_of, slots_of
+from explorer.readers.streaming.cluster import Sealed, client_of, worker_threads
 from explorer.readers.streaming.layout import Layout
 from explorer.readers.streaming.listing import LogFile, list_files, note_left_out
 from explorer.readers.streaming.pieces import (
@@ -119,7 +119,7 @@ class Log:
             on_frame = delayed(Sealed(partial(_of_partition, work, self.layout, wanted)).run)
             started = (client.compute(on_frame(*part, shared, latest())) for part in tasks)
         shares = ((done / len(tasks), future) for done, future in enumerate(started))
-        yield from _in_order(shares, 2 * slots_of(client) + 1)
+        yield from _in_order(shares, 2 * worker_threads(client) + 1)
 
 
 def _in_order(started: Iterable[tuple[float, Any]], most: int) -> Iterator[tuple[float, Any]]:

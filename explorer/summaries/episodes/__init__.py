@@ -9,13 +9,13 @@ import numpy as np
 
 from explorer.algorithms.signatures import SIGNATURES, signature_of, snapshot_length
 from explorer.graph import Graph
+from explorer.graph.index import ranges
 from explorer.graph.timed import in_time_order, span_of_rows, timed_rows
 from explorer.phrases import counted, number, percent
 from explorer.summaries.base import Summary
 from explorer.summaries.claimed_pairs import ClaimedPairs
 from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.lists import ranges
 from explorer.time_phrases import DAY
 
 IN_ORDER = (Kind.RELAY, Kind.LOOP)

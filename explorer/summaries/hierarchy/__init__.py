@@ -12,6 +12,7 @@ import scipy.sparse as sp
 from explorer.algorithms.grouping import compacted
 from explorer.compiled import kernel
 from explorer.graph import Graph
+from explorer.graph.index import ranges
 from explorer.graph.sides import sides_of
 from explorer.phrases import counted, percent
 from explorer.summaries.base import Summary
@@ -19,7 +20,6 @@ from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.hierarchy.length import description_nats, one_group_nats
 from explorer.summaries.hierarchy.outline import MOST_REGIONS, outline
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.lists import ranges
 from explorer.summaries.supernodes.partition import Partition
 
 MOST_LEVELS = 64

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from explorer.graph.index import ranges
 from explorer.graph.lookup import node_named
 from explorer.phrases import counted, percent
 from explorer.summaries.contract import Array, Column, Headline
 from explorer.summaries.directed import arc_matrix, matrix_of, pairs_of
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.lists import ranges
 from explorer.summaries.quotients import QuotientSummary
 
 RUN = 16

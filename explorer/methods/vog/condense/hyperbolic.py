@@ -11,10 +11,11 @@ import numpy as np
 from explorer.algorithms.grouping import members_by_group
 from explorer.compiled import int64, kernel
 from explorer.graph import Graph
+from explorer.graph.index import ranges
 from explorer.progress import Progress, silent
 from explorer.summaries.codes import universal
 from explorer.summaries.items import Items, Kind
-from explorer.summaries.lists import Rows, cells_among, ranges
+from explorer.summaries.lists import Rows, cells_among
 from explorer.summaries.structures.codes import NEAR_CLIQUE, naming_bits, pattern_bits
 
 _THETA_STEP = 1.1
