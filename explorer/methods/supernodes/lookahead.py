@@ -9,14 +9,16 @@ from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import inline_kernel, int64
 from explorer.methods.supernodes.rows import Groups
 
-_UNCACHED_UNITS = 20_000
+_CACHED_BYTES, _CACHED_ARCS = 640_000, 1_000_000
 _LONGEST_ROW, _MOST_MEMBERS = 512, 256
 """More would be pushed out of the cache before they are read."""
 
 
 @inline_kernel
-def is_uncached(level: Level) -> bool:
-    return len(level.size) > _UNCACHED_UNITS
+def is_uncached(level: Level, groups: Groups) -> bool:
+    """Otherwise, asking ahead costs more than it saves."""
+    spread = len(groups.of) * abs(groups.of.strides[0])
+    return spread > _CACHED_BYTES or (len(level.indices) > _CACHED_ARCS and spread > 100_000)
 
 
 @inline_kernel
@@ -68,7 +70,7 @@ def look_ahead(
 
     `beside` is one more array with an entry for each unit.
     """
-    if is_uncached(level) and at + 16 < len(applicants):
+    if is_uncached(level, groups) and at + 16 < len(applicants):
         prefetch(beside, applicants[np.uint64(at + 16)])
         _fetch_unit(level, groups, int64(applicants[np.uint64(at + 16)]))
         _fetch_row(level, int64(applicants[np.uint64(at + 8)]))
@@ -77,7 +79,7 @@ def look_ahead(
 @inline_kernel
 def look_ahead_of_group(level: Level, groups: Groups, b: int) -> None:
     """Fetch what loading the next groups will read, a step further for each that is nearer."""
-    if not is_uncached(level) or b + 3 >= len(level.size):
+    if not is_uncached(level, groups) or b + 3 >= len(level.size):
         return
     for ahead in range(3, 0, -1):
         v = int64(groups.head[b + ahead])

@@ -60,12 +60,12 @@ def _rate_merges(
 ) -> None:
     groups, unit, row = replica.groups, replica.unit, replica.row
     for b in range(span[0], span[1]):
-        if is_uncached(level) and b + 1 < len(level.size):
+        if is_uncached(level, groups) and b + 1 < len(level.size):
             fetch_neighbours(level, groups, b + 1)
         latest = b
         for at in range(lists.starts[b], lists.starts[b + 1]):
             look_ahead(level, groups, lists.applicants, at, level.size)
-            if is_uncached(level) and at + 3 < len(gains):
+            if is_uncached(level, groups) and at + 3 < len(gains):
                 fetch_neighbours(level, groups, int64(lists.applicants[at + 3]))
             v, gains[at] = int64(lists.applicants[at]), -np.inf
             if v in (b, latest):

@@ -139,12 +139,12 @@ def _hear_applicants(level: Level, sweep: Sweep, replica: Replica, log: Log, b: 
             )
         batch = range(start, min(start + len(passed), end))
         count = _screened(level, sweep, replica, b, batch, has_screen)
-        for at in range(min(count, 3) * is_uncached(level)):
+        for at in range(min(count, 3) * is_uncached(level, groups)):
             fetch_neighbours(level, groups, int64(passed[at]))
         for at in range(count):
-            if is_uncached(level) and at + 3 < count:
+            if is_uncached(level, groups) and at + 3 < count:
                 fetch_neighbours(level, groups, int64(passed[at + 3]))
-            if is_uncached(level) and at + 1 < count:
+            if is_uncached(level, groups) and at + 1 < count:
                 fetch_their_groups(level, groups, int64(passed[at + 1]))
             v = int64(passed[at])
             if groups.of[v] != b and not (sweep.keeps_count and is_alone(groups, v)):
