@@ -145,7 +145,7 @@ class Numbers:
     def _shift(self, own: np.ndarray) -> tuple[float, str]:
         values, counts = np.unique(own, return_counts=True)  # in order, they are found far sooner
         places = self.known.searchsorted(values) + self.known.searchsorted(values, "right")
-        shift = places @ counts / len(own) / (2 * len(self.known)) - 0.5
+        shift = float(places @ counts) / len(own) / (2 * len(self.known)) - 0.5
         word, mine, usual = "mean", own.mean(), self._usual["mean"]
         if (mine - usual) * shift <= 0:  # a few extreme values pull the mean the other way
             word, mine, usual = "median", np.median(own), self._usual["median"]
