@@ -12,7 +12,7 @@ let latest = 0;
 export async function turnRows(wanted) {
   const [holder, mine] = [rowTable(), ++latest];
   const query = new URLSearchParams(Object.entries(wanted).filter(([, value]) => value !== null));
-  const fetcher = byId("rows-fetch");
+  const fetcher = holder.querySelector("[data-waiting]");
   const label = fetcher?.textContent;
   if (fetcher) Object.assign(fetcher, { disabled: true, textContent: fetcher.dataset.waiting });
   const answer = await apiJson(`${address(holder)}?${query}`).catch(showMessage);

@@ -9,13 +9,15 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from explorer.algorithms.coarsening import Level, arc_spans
 from explorer.algorithms.prefetch import prefetch
-from explorer.compiled import borrowing_kernel, inline_kernel, int64, kernel, parallel_map
+from explorer.blocks import sort
+from explorer.compiled import borrowing_kernel, inline_kernel, int64, parallel_map
 from explorer.methods.supernodes.levels import Span
 from explorer.summaries.supernodes.blocks import block_spans, cells_at, l1_error
 from explorer.summaries.supernodes.partition import Partition, Stored, sparse_bits
@@ -34,13 +36,7 @@ class Part(NamedTuple):
 
 class Ranking:
     def __init__(self, parts: list[Part]) -> None:
-        self._parts, self.keys = parts, np.concatenate([part.keys for part in parts])
-        middle = len(self.keys) // 2
-        if len(parts) > 1 and middle:
-            self.keys.partition(middle)
-            parallel_map(np.ndarray.sort, [self.keys[:middle], self.keys[middle:]])
-        else:
-            self.keys.sort()
+        self._parts, self.keys = parts, sort(np.concatenate([part.keys for part in parts]))
         heaviest = max(int(part.edges.max(initial=1)) for part in parts)
         first = np.full(heaviest + 1, _AFTER_ALL)
         for part in parts:
@@ -56,9 +52,8 @@ class Ranking:
 
     def heaviest(self, count: int) -> int:
         """The most edges in one of the first `count` blocks, and at least 1."""
-        return max(
-            int(np.searchsorted(self._first_of_at_least, self.last_key(count), "right")) - 1, 1
-        )
+        heavier = np.searchsorted(self._first_of_at_least, self.last_key(count), "right")
+        return max(int(heavier) - 1, 1)
 
     def most_within(self, bits: Callable[[int], float], budget: float) -> int:
         return bisect_right(range(1, len(self.keys) + 1), budget, key=bits)
@@ -74,15 +69,31 @@ def ranked_blocks(level: Level, group_price: float) -> tuple[Ranking, np.ndarray
     units[:, 0] = level.size
     parallel_map(partial(_count_uses, level, units), spans)
     shift = max((count * count).bit_length() - 32, 0)
-    lists = parallel_map(partial(_list_useful, level, units, group_price, shift, first_use), spans)
-    return Ranking([Part(*arrays) for arrays in lists]), first_use
+    rooms = [1 + int(units[first:last, 1].sum()) for first, last in spans]
+    fill = partial(_list_useful, level, units, group_price, shift, first_use)
+    return Ranking(_filled_parts(fill, spans, rooms)), first_use
+
+
+def _filled_parts(
+    fill: Callable[[Span, Part], int], spans: list[Span], rooms: list[int]
+) -> list[Part]:
+    """As views of large arrays. The memory of many small ones would not go back to the system."""
+    whole = [np.empty(sum(rooms), kind) for kind in (np.int64, np.int32, np.float32)]
+    places = list(pairwise(np.cumsum([0, *rooms])))
+
+    def filled(at: int) -> Part:
+        room = Part(*(array[slice(*places[at])] for array in whole))
+        count = fill(spans[at], room)
+        return Part(*(array[:count] for array in room))
+
+    return parallel_map(filled, range(len(spans)))
 
 
 def best_that_fit(partition: Partition, budget: float) -> Stored:
     """The blocks that save most, as many as fit."""
     blocks, n, k = partition.blocks, len(partition.group), len(partition)
-    lists = parallel_map(partial(_list_saving, blocks, partition.sizes), block_spans(blocks))
-    parts = [Part(*arrays) for arrays in lists]
+    spans, fill = block_spans(blocks), partial(_list_saving, blocks, partition.sizes)
+    parts = _filled_parts(fill, spans, [last - first for first, last in spans])
     ranking, kept = Ranking(parts), np.zeros(len(blocks), bool)
     count = ranking.most_within(lambda own: sparse_bits(n, k, own, ranking.heaviest(own)), budget)
     last = ranking.last_key(count)
@@ -123,7 +134,7 @@ def _count_uses(level: Level, units: np.ndarray, span: Span) -> None:
         units[p, 1] = uses
 
 
-@kernel
+@borrowing_kernel
 def _list_useful(
     level: Level,
     units: np.ndarray,
@@ -131,10 +142,9 @@ def _list_useful(
     shift: int,
     first_use: np.ndarray,
     span: Span,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    room, count = 1 + units[span[0] : span[1], 1].sum(), 0
-    keys, weights = np.empty(room, np.int64), np.empty(room, np.int32)
-    savings = np.empty(room, np.float32)
+    part: Part,
+) -> int:
+    (keys, weights, savings), count = part, 0
     for p in range(span[0], span[1]):
         first = _AFTER_ALL
         for at in range(int64(level.indptr[p]), int64(level.indptr[p + 1]) + 1):
@@ -146,23 +156,19 @@ def _list_useful(
             keys[count], weights[count], savings[count] = key, edges, saving
             count += is_useful & (p <= q)
         first_use[p] = first
-    return keys[:count].copy(), weights[:count].copy(), savings[:count].copy()
+    return count
 
 
-@kernel
-def _list_saving(
-    blocks: np.ndarray, sizes: np.ndarray, span: Span
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@borrowing_kernel
+def _list_saving(blocks: np.ndarray, sizes: np.ndarray, span: Span, part: Part) -> int:
     """A key ends in its block's row."""
-    room, count = span[1] - span[0], 0
-    keys, weights = np.empty(room, np.int64), np.empty(room, np.int32)
-    savings = np.empty(room, np.float32)
+    (keys, weights, savings), count = part, 0
     for row in range(span[0], span[1]):
         edges = blocks[row, 2]
         saving = edges - l1_error(edges, cells_at(blocks, sizes, row))
         keys[count], weights[count], savings[count] = worth_key(saving, row), edges, saving
         count += saving > 0
-    return keys[:count].copy(), weights[:count].copy(), savings[:count].copy()
+    return count
 
 
 @borrowing_kernel

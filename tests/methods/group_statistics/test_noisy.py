@@ -116,8 +116,8 @@ def fixed_shares(monkeypatch):
 @pytest.mark.usefixtures("fixed_shares")
 def test_every_export_depends_on_the_noisy_shares_alone(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    # One figure gives PDFs whose bytes differ, so compare all that the converter is given.
-    monkeypatch.setattr("vl_convert.svg_to_pdf", lambda *given, **more: repr((given, more)))
+    # A PDF hides its text in streams, so look at what it is made from.
+    monkeypatch.setattr("explorer.views.exports.figure.pdf_of", lambda svg: svg.encode())
     results = []
     for name, size, chords, seed in (("ann", 47, [5], SEED), ("bob", 61, [2, 9], 5)):
         for text, file in zip(tables(name, size, chords), ("e.csv", "n.csv"), strict=True):
