@@ -17,7 +17,7 @@ from explorer.columns.pieces import (
     is_numeric,
     is_text,
 )
-from explorer.columns.text import mask, matches
+from explorer.columns.text import filled, mask, matches
 
 MISSING = (
     r"(?i)^(|-+|–|—|\?|\.|na|n/a|n\.a\.|#n/a|#(div/0|value|ref|num)!|nan|null|none|nil|\\N|<NA>)$"
@@ -85,9 +85,11 @@ def _plain(piece: pa.Array) -> np.ndarray:
     """A float32 goes by its text, so that it is 0.1 as in a CSV, and not 0.10000000149."""
     if not is_numeric(piece.type) or piece.type == pa.float32():
         piece = piece if is_text(piece) else as_text(piece)
+        if not (present := filled(piece)).all():  # a cast is slow to fail on each of many gaps
+            piece = pc.if_else(present, piece, None)
         with suppress(pa.ArrowInvalid):
             return piece.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        gaps = pc.is_in(piece, pa.array(["", "-", "NA", "N/A", "null", "NULL"]))
+        gaps = pc.is_in(piece, pa.array(["-", "NA", "N/A", "null", "NULL"]))
         piece = pc.if_else(gaps, None, piece)
     return piece.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 

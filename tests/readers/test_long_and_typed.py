@@ -29,6 +29,8 @@ TEXTS = {
     "bare": around("", "{u}\t{v}", ""),
     "comments above": around("", "{u}  {v}", "# Undirected\n" + "# and so on\n" * 9),
     "gaps": around("# a comment\n\nfrom,to\n4,\n5,6,7\n") + "\n" * 99,
+    "slipped row": around("1,2,x\n3,4,5,6\n", header="") + lines("{u},{v}") * 2,
+    "one weight": around("1,2,0.5\n", header=""),
     "many blank lines": around("\n" * 99),
     "padded number": around("007,3\n"),
     "long numbers": around(f"{10**12},3\n{10**19},4\n"),
@@ -167,6 +169,14 @@ def test_a_graph_shares_no_memory_with_its_frame_or_array():
     assert array[:, 0].tolist() == frame["from"].tolist() == [3, 2]
     frame.iloc[0] = array[0] = 9
     assert [graph.rows.table.column(0).to_pylist() for graph in graphs] == [[3, 2]] * 2
+
+
+def test_one_slipped_row_leaves_a_bare_list_bare(load, shorten_blocks):
+    shorten_blocks()
+    graph, report = load(around("1,2,x\n", header=""))
+    assert [skipped.lines for skipped in report.skipped] == [[31]]
+    assert graph.rows.table.column_names == ["column 1", "column 2"]
+    assert np.shares_memory(graph.rows.source, graph.links.source)
 
 
 def test_a_huge_weight_is_a_weight():

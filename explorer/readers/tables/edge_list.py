@@ -66,7 +66,8 @@ def read_links(table: Table, body: Grid, roles: ColumnRoles, context: ReadContex
     bipartite = re.match(r"%\s*bip\b", "".join(body.comments[:1]))
     if len(ends) == 1 and (context.options.two_mode or bipartite):
         parsed = split_modes(parsed)
-    if len(table.names) == 2 and parsed.ids is as_written and parsed.row is None:
+    only_ends = len(table.header or []) <= 2 and len(parsed.columns) + len(parsed.unused) == 2
+    if only_ends and parsed.ids is as_written and parsed.row is None:
         parsed = replace(parsed, table=None)  # the links say all that the rows do
     if parsed.row is None and (named := label_columns(table, roles)):
         nodes = np.concatenate([parsed.links.source, parsed.links.target])
@@ -277,8 +278,9 @@ def _overlong(table: Table, context: ReadContext) -> np.ndarray:
             width = max(width, len(body.columns))
     overlong = body.widths > max(width, 2)
     if table.header is None and overlong.any():  # only some edges have a weight
-        weighted = matches(body.column(2), r"^[-+]?[\d.,]+([eE][-+]?\d+)?$|" + f"({MISSING[4:]})")
-        overlong &= ~(weighted & (body.widths == 3))
+        rows = np.flatnonzero(overlong & (body.widths == 3))
+        third = as_text(select(body.stored(2), rows))
+        overlong[rows] = ~matches(third, r"^[-+]?[\d.,]+([eE][-+]?\d+)?$|" + f"({MISSING[4:]})")
     return overlong
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns.pieces import AnyColumn, as_text, chunks_of, select
+from explorer.columns.pieces import AnyColumn, as_text, chunks_of, joined, pieces, select
 from explorer.columns.text import filled, texts
 
 SAMPLE_ROWS = 1000
@@ -77,9 +77,17 @@ class Grid:
             return self.columns[index]
         if self.tail is None:
             return pa.repeat("", len(self))
-        offsets = self.tail.offsets.to_numpy()
-        at = offsets[:-1] + (index - len(self.columns))
-        return self.tail.values.take(pa.array(at, mask=at >= offsets[1:])).fill_null("")
+        parts = pieces(self.tail)
+        blank = pa.repeat("", len(parts[0]))
+
+        def of_piece(rows: pa.ListArray) -> pa.StringArray:
+            offsets = rows.offsets.to_numpy()
+            if offsets[0] == offsets[-1]:  # so that one long row costs only its own piece
+                return blank[: len(rows)]
+            at = offsets[:-1] + (index - len(self.columns))
+            return rows.values.take(pa.array(at, mask=at >= offsets[1:])).fill_null("")
+
+        return joined(list(map(of_piece, parts)))
 
     @cached_property
     def widths(self) -> np.ndarray:
