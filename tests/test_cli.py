@@ -112,6 +112,14 @@ def test_help_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+def test_help_gives_each_meaning_of_a_shared_flag(run):
+    said = " ".join(run("summarize", "--help")[1].split())
+    assert "--split TEXT " in said and "--strategy fast|greedy|randomized|published " in said
+    for method in ("changes", "snap"):
+        (split,) = (own for own in METHODS[method].options.described() if own.name == "split")
+        assert f"{split.help} [{method}]" in said
+
+
 def test_a_question_prints_the_flags_that_answer_it(run, tmp_path):
     rows = "".join(f"2024-01-0{n},{n},{n // 2 + 5},{n}\n" for n in range(1, 8))
     (tmp_path / "log.csv").write_text("date,user id,film's id,rating\n" + rows)

@@ -32,16 +32,25 @@ def flag_of(field: OptionField, remark: str = "") -> click.Option:
 
 
 def method_flags() -> list[click.Option]:
-    users: dict[str, list[tuple[str, OptionField]]] = {}
+    users: dict[str, dict[str, OptionField]] = {}
     for method in METHODS.values():
         for field in method.options.described():
-            users.setdefault(field.name, []).append((method.name, field))
-    flags = []
-    for uses in users.values():
-        names = "all methods" if len(uses) == len(METHODS) else ", ".join(n for n, _ in uses)
-        choices = tuple(dict.fromkeys(choice for _, field in uses for choice in field.choices))
-        flags.append(flag_of(uses[0][1]._replace(choices=choices), f"[{names}]"))
-    return flags
+            users.setdefault(field.name, {})[method.name] = field
+    return list(map(_shared_flag, users.values()))
+
+
+def _shared_flag(uses: dict[str, OptionField]) -> click.Option:
+    """One name may mean different things to different methods, and the help gives each meaning."""
+    fields = list(uses.values())
+    if len(uses) == len(METHODS):
+        return flag_of(fields[0], "[all methods]")
+    meanings: dict[str, list[str]] = {}
+    for method, field in uses.items():
+        meanings.setdefault(field.help, []).append(method)
+    help_ = " ".join(f"{text} [{', '.join(methods)}]" for text, methods in meanings.items())
+    is_free = not all(field.choices for field in fields)
+    choices = () if is_free else tuple(dict.fromkeys(c for field in fields for c in field.choices))
+    return flag_of(fields[0]._replace(help=help_, default=None, choices=choices))
 
 
 def with_flags(flags: list[click.Option]) -> Callable[[click.Command], click.Command]:
