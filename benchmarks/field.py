@@ -1,6 +1,6 @@
 """Compression, patterns and influence on the data that suits each: `python -m benchmarks.field`.
 
-The arguments are methods; without any, all six.
+The arguments are methods; without any, all of them.
 """
 
 from __future__ import annotations

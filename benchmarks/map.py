@@ -1,31 +1,20 @@
-"""The map: beside graph-tool, on ten million edges, and a step down in Chromium.
+"""The map: beside graph-tool, and a step down in Chromium.
 
-The arguments choose among `peers`, `scale` and `page`; without any, all three.
+The arguments choose between `peers` and `page`; without any, both.
 """
 
 from __future__ import annotations
 
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from statistics import median
 
 from benchmarks import methods
 from benchmarks.outside import graph_file, table_head, table_row
 from benchmarks.page import wait
-from benchmarks.scale import run_on_file
 from tests.app.driver import Server, User, chromium
 
 DRAWN = "String(get(ids.DRAWN).window) === String(get(ids.PLACE)) && !canvases.main.batching()"
-
-
-def scale() -> None:
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        pool.submit(graph_file, "synthetic10m").result()
-        seconds, pause, peak = pool.submit(run_on_file, "synthetic10m", "map").result()
-    table_head("Method", "10M edges", "Longest pause of the bar")
-    table_row("`map`", f"{seconds:.1f} s, {peak:.1f} GB", f"{pause:.1f} s")
 
 
 def page() -> None:
@@ -51,7 +40,7 @@ def page() -> None:
     table_row("Elements on the canvas", f"{median(elements):,.0f}", f"{max(elements):,}")
 
 
-PARTS = {"peers": lambda: methods.main(["map"]), "scale": scale, "page": page}
+PARTS = {"peers": lambda: methods.main(["map"]), "page": page}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

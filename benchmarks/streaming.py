@@ -9,7 +9,6 @@ A tenth of the links last throughout and have 60% of the rows, and the others la
 
 from __future__ import annotations
 
-import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -21,6 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import explorer
+from benchmarks.outside import peak_gb
 from explorer.blocks import for_each
 from explorer.readers.load import read
 
@@ -70,11 +70,6 @@ def write_log(folder: Path, rows: int) -> None:
         unfinished.rename(path)
 
     for_each(write, range(count))
-
-
-def peak_gb() -> float:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def measure(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""A Dask cluster as a `concurrent.futures` executor. Dask is optional, and imported only here."""
+"""A Dask cluster as a `concurrent.futures` executor. Dask is optional, so it is imported late."""
 
 import asyncio
 import os

@@ -25,7 +25,10 @@ def sorted_into_groups(group: np.ndarray, count: int) -> tuple[np.ndarray, np.nd
 
 
 def stable_order(keys: np.ndarray) -> np.ndarray:
-    """The positions that sort these int64 keys, which are not negative."""
+    """The positions that sort these int64 keys, which are not negative.
+
+    `blocks.sorting_order` needs no numba, but sorts twice where a key and its place pass 63 bits.
+    """
     if len(keys) < 2 * ENTRIES_PER_TASK:
         return _packed_order(keys).astype(np.int32)
     count = _bucket_count(len(keys))

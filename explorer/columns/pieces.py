@@ -137,6 +137,19 @@ def rewritten(
     return pa.chunked_array(list(in_order(lambda piece: change(_written(piece)), pieces(column))))
 
 
+def stacked(tables: Sequence[pa.Table]) -> pa.Table:
+    """With the columns of all, in the order in which those first occur. One that is coded, or whose
+    type differs from table to table, becomes text."""
+    columns = {}
+    for name in dict.fromkeys(name for table in tables for name in table.column_names):
+        parts = [t[name] if name in t.column_names else pa.repeat("", len(t)) for t in tables]
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len({part.type for part in parts}) > 1 or parts[0].type == CODED_TEXT:
+            parts = list(map(rewritten, parts))
+        columns[name] = pa.chunked_array([chunk for part in parts for chunk in chunks_of(part)])
+    return pa.table(columns)
+
+
 def as_text(column: AnyColumn) -> pa.StringArray:
     first, *others = map(_written, chunks_of(column))
     try:

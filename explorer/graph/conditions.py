@@ -178,7 +178,7 @@ def _entries_meeting(rows: Rows, text: str) -> np.ndarray:
         cells, (codes,) = coded(cells)
         cells = pc.if_else(filled(cells), cells, None)
         meets = looked_up(_compare_text(cells, comparison, value, name, "row"), codes)
-    return meets if rows.row is None else meets[rows.row]
+    return rows.by_entry(meets)
 
 
 def _times_meeting(rows: Rows, condition: RowCondition) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.graph.adjacency import first_places
+from explorer.graph.keys import is_first
 
 _BLOCK = 1 << 16
 _SEARCHED_FROM = 2000
@@ -87,7 +88,7 @@ def spans(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 def ascending(numbers: np.ndarray) -> np.ndarray:
     """Each once. `np.unique` hashes, which takes many times as long."""
     numbers = np.sort(numbers)
-    return numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
+    return numbers[is_first(numbers)]
 
 
 def is_among(ends: np.ndarray, nodes: np.ndarray) -> np.ndarray:

@@ -87,6 +87,12 @@ class Graph:
         """Distinct undirected pairs."""
         return len(self.indices) // 2
 
+    @property
+    def has_bare_rows(self) -> bool:
+        """Whether its rows are only pairs. The links and the table are then views of them."""
+        rows = self.rows
+        return rows is not None and np.shares_memory(rows.source[:1], self.links.source[:1])
+
     @cached_property
     def degrees(self) -> np.ndarray:
         return np.diff(self.indptr)
@@ -253,7 +259,7 @@ class Graph:
         renumber = np.full(self.node_count, -1, np.int32)
         renumber[kept] = np.arange(len(kept))
         whole = self.links if self.rows is None else self.rows
-        if self.rows is not None and np.shares_memory(whole.source[:1], self.links.source[:1]):
+        if self.rows is not None and self.has_bare_rows:
             whole = replace(self.rows, table=pa.table({}))  # the part's rows are bare pairs too
         chosen = looked_up(is_kept, whole.source) & looked_up(is_kept, whole.target)
         if entries is not None:

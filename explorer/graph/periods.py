@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns.pieces import CODED_TEXT, chunks_of, rewritten
+from explorer.columns.pieces import stacked
 from explorer.errors import UserError
 from explorer.graph.model import Graph, build_graph
 from explorer.graph.rows import Rows
@@ -90,8 +90,7 @@ def from_later_file(rows: Rows) -> np.ndarray | None:
     """A mask of the entries, if the rows are those of two files."""
     if "period" not in rows.columns:
         return None
-    is_later = np.asarray(pc.equal(rows.text(rows.columns["period"]), AFTER))
-    return is_later if rows.row is None else is_later[rows.row]
+    return rows.by_entry(np.asarray(pc.equal(rows.text(rows.columns["period"]), AFTER)))
 
 
 def _rows_of(graph: Graph) -> Rows:
@@ -110,18 +109,6 @@ def _table(old: Rows, new: Rows) -> tuple[pa.Table, str]:
     column = "period"
     while column in earlier | later:
         column += "_"
-    sides = (earlier, len(old.table)), (later, len(new.table))
-    for (cells, count), word in zip(sides, (BEFORE, AFTER), strict=True):
-        cells[column] = pa.repeat(word, count)
-    cells = {
-        name: _stacked([own[name] if name in own else pa.repeat("", n) for own, n in sides])
-        for name in later | earlier
-    }
-    return pa.table(cells), column
-
-
-def _stacked(columns: list[pa.Array | pa.ChunkedArray]) -> pa.ChunkedArray:
-    """As text, unless both are numbers or times of one type."""
-    if columns[0].type != columns[1].type or columns[0].type == CODED_TEXT:
-        columns = list(map(rewritten, columns))
-    return pa.chunked_array([chunk for column in columns for chunk in chunks_of(column)])
+    earlier[column] = pa.repeat(BEFORE, len(old.table))
+    later[column] = pa.repeat(AFTER, len(new.table))
+    return stacked([pa.table(earlier), pa.table(later)]).select([*later | earlier]), column

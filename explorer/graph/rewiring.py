@@ -1,51 +1,17 @@
-"""A graph's sides, and a copy of it that keeps only those and the degrees."""
+"""A random copy of a graph that keeps only its degrees and its sides."""
 
 from dataclasses import replace
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
 from explorer.graph.keys import unordered_keys
 from explorer.graph.links import Links
 from explorer.graph.model import Graph, build_graph
+from explorer.graph.sides import apparent_sides
 from explorer.progress import Progress, silent
 
 ROUNDS = 20
 """Each offers every edge one swap."""
-
-
-def sides(graph: Graph) -> np.ndarray:
-    """A number for each node, such that no edge joins equal ones: reviewers 0 and products 1, say.
-    All 0 if the graph has no sides."""
-    n, (u, v) = graph.node_count, graph.edges.T
-    is_target = np.zeros(n, np.int64)
-    written = graph.links if graph.rows is None else graph.rows
-    is_target[written.target] = 1
-    candidates = [is_target]
-    if (mode := graph.attributes.get("mode")) is not None:
-        codes = mode.dictionary_encode(null_encoding="encode").indices
-        candidates.insert(0, codes.to_numpy().astype(np.int64))
-    for side in candidates:
-        if (side[u] != side[v]).all():
-            return side
-    return _two_colours(graph)
-
-
-def has_two_sides(graph: Graph) -> bool:
-    return bool(graph.edge_count and _two_colours(graph).any())
-
-
-def _two_colours(graph: Graph) -> np.ndarray:
-    """Give each node two copies, and let each edge join unlike ones. Only a cycle of odd length
-    leads from a node's one copy to its other."""
-    n, adjacency = graph.node_count, graph.adjacency
-    hub = graph.neighbours(int(graph.degrees.argmax()))
-    if adjacency[hub[:1000]][:, hub].nnz:  # a triangle settles most graphs at once
-        return np.zeros(n, np.int64)
-    doubled = sp.block_array([[None, adjacency], [adjacency, None]], format="csr")
-    first, second = connected_components(doubled, directed=False)[1].reshape(2, n)
-    return (first < second).astype(np.int64) * (first != second).all()
 
 
 def rewired(graph: Graph, seed: int = 0, progress: Progress = silent) -> Graph:
@@ -54,7 +20,8 @@ def rewired(graph: Graph, seed: int = 0, progress: Progress = silent) -> Graph:
     Only like edges swap: those between the same sides and, in a directed graph, those that run the
     same way. So each node also keeps its links in and out. Weights and types stay with the links.
     """
-    rng, n, links, side = np.random.default_rng(seed), graph.node_count, graph.links, sides(graph)
+    rng, n, links = np.random.default_rng(seed), graph.node_count, graph.links
+    side = apparent_sides(graph)
     u, v = graph.edges.T.copy()
     ways = np.zeros((2, graph.edge_count), bool)
     ways[(links.source > links.target).astype(int), graph.edge_of_link] = True

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -173,11 +173,15 @@ class Rows:
         rows = self.row[entries]
         return rows[np.sort(np.unique(rows, return_index=True)[1])]
 
+    def by_entry(self, values: Any) -> Any:
+        """From an array with a value for each row of the table."""
+        return values if self.row is None else values.take(self.row)
+
     def once_each(self, entries: np.ndarray) -> np.ndarray:
         """Of ascending entries, the first of each row."""
         if self.row is None:
             return entries
-        return entries[np.diff(self.row[entries], prepend=-1) > 0]
+        return entries[is_first(self.row[entries])]
 
     def summands(self, entries: np.ndarray | slice = slice(None)) -> np.ndarray | None:
         """The weights as they add up: a pair that is listed both ways counts once."""

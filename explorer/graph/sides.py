@@ -2,6 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 
 from explorer.blocks import in_order
 from explorer.graph.adjacency import row_blocks
@@ -34,3 +36,36 @@ def _divides(graph: Graph, side: np.ndarray) -> bool:
         return bool((own != side.take(graph.indices[entries])).all())
 
     return all(in_order(all_cross, row_blocks(graph.indptr)))
+
+
+def apparent_sides(graph: Graph) -> np.ndarray:
+    """A number for each node, such that no edge joins equal ones, whether or not an attribute
+    declares them. All 0 if there are none."""
+    n, (u, v) = graph.node_count, graph.edges.T
+    is_target = np.zeros(n, np.int64)
+    written = graph.links if graph.rows is None else graph.rows
+    is_target[written.target] = 1
+    candidates = [is_target]
+    if (mode := graph.attributes.get("mode")) is not None:
+        codes = mode.dictionary_encode(null_encoding="encode").indices
+        candidates.insert(0, codes.to_numpy().astype(np.int64))
+    for side in candidates:
+        if (side[u] != side[v]).all():
+            return side
+    return _two_colours(graph)
+
+
+def has_two_sides(graph: Graph) -> bool:
+    return bool(graph.edge_count and _two_colours(graph).any())
+
+
+def _two_colours(graph: Graph) -> np.ndarray:
+    """Give each node two copies, and let each edge join unlike ones. Only a cycle of odd length
+    leads from a node's one copy to its other."""
+    n, adjacency = graph.node_count, graph.adjacency
+    hub = graph.neighbours(int(graph.degrees.argmax()))
+    if adjacency[hub[:1000]][:, hub].nnz:  # a triangle settles most graphs at once
+        return np.zeros(n, np.int64)
+    doubled = sp.block_array([[None, adjacency], [adjacency, None]], format="csr")
+    first, second = connected_components(doubled, directed=False)[1].reshape(2, n)
+    return (first < second).astype(np.int64) * (first != second).all()

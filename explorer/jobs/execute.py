@@ -15,7 +15,7 @@ from explorer.graph.narrowing import narrow
 from explorer.jobs.tasks import RERUNS, ExtraTask, ImportTask, SummaryTask, Task
 from explorer.methods.controls import by_chance, count_returns
 from explorer.methods.registry import method_named, run_method
-from explorer.progress import Progress, stage
+from explorer.progress import Progress, stage, steps
 from explorer.readers.load import read
 from explorer.readers.options import MEGABYTE, TABLES, Limits, Narrowing, ReadOptions
 from explorer.readers.report import Report
@@ -70,11 +70,10 @@ def _run_methods(
 ) -> None:
     start = 0.0 if store.has("graphs", task.recipe.key) else READING_SHARE
     graph, _ = _graph(task.recipe, store, limits, stage(progress, 0, start))
-    share = (1 - start) / len(task.runs)
-    for index, (run, key) in enumerate(zip(task.runs, task.keys(), strict=True)):
+    parts = steps(stage(progress, start, 1), len(task.runs))
+    for run, key, part in zip(task.runs, task.keys(), parts, strict=True):
         if store.has("summaries", key):
             continue
-        part = stage(progress, start + index * share, start + (index + 1) * share)
         try:
             summary = run_method(graph, run.method, run.options, _titled(part, run.method))
         except UserError:

@@ -189,8 +189,8 @@ def _reparsed(graph: Graph, context: ReadContext) -> ParsedGraph:
     context.options = context.options.model_copy(update={"decimal": rows.decimal})
     times = None
     if rows.time is not None and rows.time_kind:
-        times = Times(rows.time, rows.time_kind, np.zeros(0), rows.utc_offset, rows.date_order)
-        times = times._replace(in_seconds=rows.in_seconds)
+        written = rows.utc_offset, rows.date_order
+        times = Times(rows.time, rows.time_kind, np.zeros(0), *written, in_seconds=rows.in_seconds)
     same = ("table", "row", "columns", "delimiter", "both_ways", "states")
     links = Links(rows.source, rows.target, rows.weight, rows.type, rows.type_names)
     of_counts = ("count", "time_bin", "bin_reach", "file_columns", "fetch")

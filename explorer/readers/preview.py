@@ -51,7 +51,6 @@ class Preview(BaseModel):
     """Whether `problem` is a question."""
     suggestion: dict[str, Any] = {}
     """The options that give the likely answer to it, and to the questions that would follow."""
-    two_mode_in_question: bool = False
     counts: Counts | None = None
 
 
@@ -87,7 +86,6 @@ def preview(
         if not (shown.asks or shown.rows or shown.sheets):
             raise
         shown.problem = shown.problem or str(error)
-    shown.two_mode_in_question = "two_mode" in shown.suggestion
     return shown
 
 

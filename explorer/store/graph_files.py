@@ -62,7 +62,7 @@ def _edge_table(graph: Graph) -> tuple[dict[str, pa.Array], dict[str, str]]:
     table, headings = headed(graph, role_columns(graph))
     for name in rows.table.column_names:
         if name not in (*table, *rows.named(*ROLES)):
-            table[name] = rows.text(name) if rows.row is None else rows.text(name).take(rows.row)
+            table[name] = rows.by_entry(rows.text(name))
     return table, headings
 
 

@@ -48,8 +48,7 @@ def write_graph(file: BinaryIO, graph: Graph, about: Json) -> None:
         for key, value in _own_fields(part, {"fetch"}).items()
     }
     values |= {f"attributes.{title}": column for title, column in graph.attributes.items()}
-    if graph.rows is not None and np.shares_memory(graph.rows.source[:1], graph.links.source[:1]):
-        # Bare pairs: the links are the first rows, and the table is a view of them too.
+    if graph.has_bare_rows:
         values = {name: v for name, v in values.items() if not name.startswith("links.")}
         values |= {"links.count": len(graph.links), "rows.table": None}
     write_values(file, about, values | _own_fields(graph, {"attributes", *parts}))

@@ -36,8 +36,7 @@ def graph_in_view(summary: Summary, view: View) -> Graph:
             link_cells(graph) if rows.file_columns else headed(graph, role_columns(graph))
         )
         if (column := summary.options.get("graphs_by")) and column not in cells:
-            own = rows.text(column)
-            cells[column] = own if rows.row is None else own.take(rows.row)
+            cells[column] = rows.by_entry(rows.text(column))
         written = dict.fromkeys(("decimal", "delimiter", "date_order", "row", "fetch"))
         rows = replace(rows, file_columns=tuple(headings.values()) if rows.file_columns else ())
         rows = replace(rows, table=pa.table(cells), columns=headings, **written)  # type: ignore[arg-type]

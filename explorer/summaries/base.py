@@ -49,7 +49,8 @@ class Summary(WithFindings, WithRows):
         >>> summary.inside(0).node_count == len(summary.items.nodes(0))
         True
         """
-        step = f"Kept the inside of {self.items.kind(item).title.lower()} #{item + 1}."
+        kind = self.items.kind(self._checked(item))
+        step = f"Kept the inside of {kind.title.lower()} #{item + 1}."
         return self.graph.part(step, nodes=self.items.nodes(item))
 
     def unexplained(self) -> Graph:

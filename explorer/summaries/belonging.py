@@ -30,8 +30,7 @@ def belonging(graph: Graph, items: Items) -> np.ndarray:
         by_degree = (-degrees[start:end].astype(np.int64) << 32) + items.members[start:end]
         is_tried[start:end] = False
         is_tried[start + least(by_degree, CANDIDATES)] = True
-    rows = _read_only(graph.indptr), _read_only(graph.indices)
-    lists = _read_only(items.starts), _read_only(items.members)
+    rows, lists = (graph.indptr, graph.indices), (items.starts, items.members)
     power = np.where(items.kinds == Kind.SUPERNODE, 0.5, 1.0) * is_group
     score, is_in = degrees * 1e-9, np.zeros((thread_count(), graph.node_count), bool)
     map_on_threads(
@@ -43,13 +42,6 @@ def belonging(graph: Graph, items: Items) -> np.ndarray:
     steps = np.flatnonzero(is_line.repeat(items.sizes))
     score[steps] = len(score) - steps
     return score
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """As a stored graph's arrays are, so that the kernel is compiled once."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 @kernel

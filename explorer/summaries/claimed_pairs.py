@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import gammaln, rel_entr
 
 from explorer.graph import Graph
-from explorer.graph.rewiring import has_two_sides
+from explorer.graph.sides import has_two_sides
 from explorer.summaries.findings.strangers import stranger_shares, usual_share
 from explorer.summaries.items import Items, Kind
 

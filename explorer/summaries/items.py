@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from explorer.graph import Graph
-from explorer.graph.index import Index
+from explorer.graph.index import Index, ranges
 
 
 class Kind(IntEnum):
@@ -154,7 +154,7 @@ class Items:
         sizes = self.sizes[chosen]
         starts = np.concatenate([[0], np.cumsum(sizes)])
         shift = starts[:-1] - self.starts[chosen]
-        members = self.members[np.arange(starts[-1]) - np.repeat(shift, sizes)]
+        members = self.members[ranges(self.starts[chosen], sizes)]
         return Items(self.kinds[chosen], starts, self.splits[chosen] + shift, members)
 
     def membership(self, node_count: int) -> sp.csr_array:

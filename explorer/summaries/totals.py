@@ -44,7 +44,7 @@ def totals_by_members(rows: Rows, items: Items, node_count: int, either_end: boo
 
 
 def _fixed(values: np.ndarray | None, dtype: type) -> np.ndarray:
-    """Read-only, as a stored graph's arrays are, so that one compilation serves every graph."""
+    """Read-only, as those from Arrow are, so that one compilation serves every graph."""
     view: np.ndarray = np.ascontiguousarray([] if values is None else values, dtype).view()
     view.flags.writeable = False
     return view

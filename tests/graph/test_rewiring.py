@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 import explorer
-from explorer.graph.rewiring import rewired, sides
+from explorer.graph.rewiring import rewired
+from explorer.graph.sides import apparent_sides
 
 
 def pairs(graph):
@@ -15,7 +16,7 @@ def pairs(graph):
 def test_every_degree_stays_and_the_edges_move(seed):
     graph = explorer.load(nx.powerlaw_cluster_graph(300, 3, 0.8, seed=seed))
     other = rewired(graph, seed)
-    assert (other.degrees == graph.degrees).all() and not sides(graph).any()
+    assert (other.degrees == graph.degrees).all() and not apparent_sides(graph).any()
     assert len(pairs(other) & pairs(graph)) < 0.15 * graph.edge_count
     assert pairs(other) == pairs(rewired(graph, seed)) != pairs(rewired(graph, seed + 1))
 

@@ -19,5 +19,6 @@ def test_an_items_rows_have_the_files_columns(tmp_path):
     assert (list(written), len(written)) == (list(rows), 15)
     with pytest.raises(UserError, match="which item"):
         summary.save(tmp_path / "first.rows.csv")
-    with pytest.raises(UserError, match="no item 7"):
-        summary.rows(7)
+    for of_item in (summary.rows, summary.inside, summary.evidence):
+        with pytest.raises(UserError, match="no item 7"):
+            of_item(7)

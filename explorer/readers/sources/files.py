@@ -143,7 +143,7 @@ def open_stream(path: Path, context: ReadContext) -> Iterator[Any]:
     """Its text, unpacked as it is read. An archive must hold one file."""
     with path.open("rb") as file:
         head = file.read(1000)
-    opener = next((f for magic, f in _COMPRESSED.items() if re.match(magic, head)), open)
+    opener = _decompressor(head) or open
     with ExitStack() as stack:
         if head.startswith(_ZIP):
             archive = stack.enter_context(zipfile.ZipFile(path))
@@ -174,9 +174,13 @@ def choose_sheet(names: list[str], context: ReadContext, likely: list[str]) -> s
     return context.sheet
 
 
+def _decompressor(data: bytes) -> Callable[..., Any] | None:
+    return next((opener for magic, opener in _COMPRESSED.items() if re.match(magic, data)), None)
+
+
 def _is_packed(data: bytes) -> bool:
-    compressed = any(re.match(magic, data) for magic in _COMPRESSED)
-    return compressed or _is_tar(data) or data.startswith((*_ZIP, _OLD_EXCEL, b"PAR1"))
+    is_archive = _is_tar(data) or data.startswith((*_ZIP, _OLD_EXCEL, b"PAR1"))
+    return is_archive or _decompressor(data) is not None
 
 
 def _is_parquet(data: bytes) -> bool:
@@ -189,8 +193,7 @@ def _is_tar(data: bytes) -> bool:
 
 def _unwrap(name: str, data: bytes, context: ReadContext, wanted: str) -> Content:
     for _ in range(_MOST_WRAPPERS):
-        opener = next((f for magic, f in _COMPRESSED.items() if re.match(magic, data)), None)
-        if opener:
+        if opener := _decompressor(data):
             name = re.sub(r"\.(gz|bz2|xz)$", "", name, flags=re.I)
             data = _unpack(opener(io.BytesIO(data)), len(data), context)
         elif data.startswith(_ZIP):

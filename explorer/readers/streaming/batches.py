@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 
-from explorer.columns.pieces import CODED_TEXT, AnyColumn, as_text, chunks_of, select, uniform
+from explorer.columns.pieces import AnyColumn, select, uniform
 from explorer.readers.context import ReadContext
 from explorer.readers.report import Skipped
 
@@ -51,19 +51,6 @@ class Batch:
 
 def constant(cell: str, length: int) -> pa.Array:
     return pa.DictionaryArray.from_arrays(np.zeros(length, np.int32), pa.array([cell]))
-
-
-def stacked(tables: Sequence[pa.Table]) -> pa.Table:
-    """With the columns of all, in the order in which those first occur. One whose type differs
-    from table to table becomes text."""
-    columns = {}
-    for name in dict.fromkeys(name for table in tables for name in table.column_names):
-        parts = [t[name] if name in t.column_names else pa.repeat("", len(t)) for t in tables]
-        parts = [part for part in parts if len(part)] or parts[:1]
-        if len({part.type for part in parts}) > 1 or parts[0].type == CODED_TEXT:
-            parts = [as_text(part) for part in parts]
-        columns[name] = pa.chunked_array([chunk for part in parts for chunk in chunks_of(part)])
-    return pa.table(columns)
 
 
 @dataclass

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field, ValidationError
 
-from explorer.columns.pieces import CODED_TEXT
+from explorer.columns.pieces import CODED_TEXT, stacked
 from explorer.columns.times import Times
 from explorer.graph.rows import Fetch
 from explorer.phrases import listed, quoted
@@ -21,7 +21,7 @@ from explorer.readers.parsed import ParsedGraph
 from explorer.readers.report import LogOptions, Skipped
 from explorer.readers.sources.files import limit_unpacked
 from explorer.readers.sources.sheets import kept_column
-from explorer.readers.streaming.batches import MOST_NOTES, Batch, Remarks, stacked
+from explorer.readers.streaming.batches import MOST_NOTES, Batch, Remarks
 from explorer.readers.tables.column_roles import ColumnRoles
 from explorer.readers.tables.edge_list import read_edge_list, read_links
 from explorer.readers.tables.grid import Grid

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from explorer.columns.pieces import stacked
 from explorer.errors import UserError
 from explorer.graph.rows import Fetched, Rows
 from explorer.options import option
 from explorer.phrases import counted
-from explorer.readers.streaming.batches import Batch, stacked
+from explorer.readers.streaming.batches import Batch
 from explorer.readers.streaming.log import Log
 from explorer.readers.streaming.names import Names
 from explorer.readers.streaming.plan import Plan

@@ -11,12 +11,10 @@ from explorer.readers.context import ReadContext, Stretch
 from explorer.readers.detect import read_text_table, text_format
 from explorer.readers.options import Limits, ReadOptions
 from explorer.readers.tables.grid import Grid
-from explorer.readers.tables.header import has_header, with_header, without_titles
+from explorer.readers.tables.header import TITLES, has_header, with_header, without_titles
 from explorer.readers.tables.layouts import find_layout
 from explorer.readers.tables.table import Table
 from explorer.readers.text import Text
-
-TITLES = "a title or note above the table"
 
 
 @dataclass(frozen=True)

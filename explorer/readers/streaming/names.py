@@ -10,7 +10,6 @@ from explorer.algorithms.prefetch import prefetch
 from explorer.columns.text import texts
 from explorer.compiled import inline_kernel, kernel
 
-EMPTY = -1
 UNKNOWN = np.iinfo(np.int64).min
 DIGITS = 18
 """A longer number is kept as text."""
@@ -18,7 +17,7 @@ _BLOCK = 1 << 16
 
 
 class Names:
-    """The texts that were seen. They are numbered -1, -2 and so on."""
+    """The texts that were seen. The empty one is -1, and the others -2, -3 and so on."""
 
     def __init__(self) -> None:
         self._bytes, self._bounds = np.empty(0, np.uint8), np.zeros(1, np.int64)

@@ -14,6 +14,7 @@ from explorer.readers.tables.grid import Grid
 from explorer.readers.tables.headings import end_pairs, is_usual_heading, words
 from explorer.readers.tables.table import Table, counts_rows, mostly, shape, values_of
 
+TITLES = "a title or note above the table"
 _MOST_TITLES = 30
 
 
@@ -22,9 +23,7 @@ def without_titles(grid: Grid, context: ReadContext) -> Grid:
     context.skip("empty", grid.lines[grid.widths == 0])
     if grid.names is None and context.options.skip_lines is None:
         titles = _title_count(grid, context)
-        context.skip(
-            "a title or note above the table", grid.lines[:titles][grid.widths[:titles] > 0]
-        )
+        context.skip(TITLES, grid.lines[:titles][grid.widths[:titles] > 0])
         grid = grid.take(slice(titles, None)) if titles else grid
     if not grid.widths.all():
         grid = grid.take(grid.widths > 0)

@@ -147,7 +147,7 @@ def test_overlapping_numbers_under_different_headings(load, write):
             load(text, **options)
         assert asked.value.suggestion == {"two_mode": True}
     assert load(text, two_mode=True).graph.node_count > load(text, two_mode=False).graph.node_count
-    assert preview(write(text), {}).two_mode_in_question
+    assert "two_mode" in preview(write(text), {}).suggestion
 
 
 @pytest.mark.parametrize("cell", ["b;c", "b, c", "b|c", "['b', 'c']"])

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.special import rel_entr, xlogy
 
-RISES, FALLS = 0, 1
 SIGMAS, FACTOR = 2.0, 2.0
 """An edge with rows on both sides has changed if it is this far from its share, in both ways."""
 TAIL = 0.03
