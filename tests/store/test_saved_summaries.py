@@ -23,7 +23,7 @@ from explorer.views.shapes import view_of
 from tests.store.stock import ACTIONS, EDGES, NODES, contents, plain, summarized
 
 FIRST_RELEASE = Path(__file__).parent / "fixtures" / "1"
-EXACT = ["lossless", "agsummary", "lsh", "dedensify", "virtual-nodes"]
+EXACT = ["lossless", "agsummary", "lsh", "dedensify", "virtual-nodes", "s-node"]
 
 
 @cache
@@ -102,7 +102,7 @@ def test_an_exact_summary_is_a_copy(name, kind, tmp_path):
     copy = explorer.rebuild(path)
     assert copy.ids.equals(graph.ids)
     assert pairs(copy) == pairs(graph)
-    if name in ("dedensify", "virtual-nodes"):
+    if name in ("dedensify", "virtual-nodes", "s-node"):
         assert (copy.direction, plain(copy.links)) == (graph.direction, plain(graph.links))
     if name in ("agsummary", "lsh"):
         assert plain(copy.attributes) == plain(graph.attributes)

@@ -1,5 +1,6 @@
 """The graph, from an exact summary alone."""
 
+from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
@@ -18,7 +19,7 @@ from explorer.summaries.supernodes import decoded_edges
 
 def is_exact(saved: Json) -> bool:
     is_corrected = "corrections" in saved and not saved["metrics"].get("wrong_pairs")
-    return is_corrected or "added_nodes" in saved
+    return is_corrected or "added_nodes" in saved or "pieces" in saved
 
 
 def rebuilt(saved: Json, limits: Limits) -> Graph:
@@ -26,7 +27,8 @@ def rebuilt(saved: Json, limits: Limits) -> Graph:
     about = saved["graph"]
     for what in ("nodes", "edges"):
         limits.check(f"max_{what}", about[what], f"Its graph has {about[what]:,} {what}")
-    graph = _from_added_nodes(saved) if "added_nodes" in saved else _from_supernodes(saved)
+    readers = {"added_nodes": _from_added_nodes, "pieces": _from_pieces}
+    graph = next((readers[field] for field in readers if field in saved), _from_supernodes)(saved)
     require(graph.edge_count == about["edges"] and graph.node_count <= about["nodes"], "counts")
     if lacking := about["nodes"] - graph.node_count:
         raise UserError(
@@ -37,8 +39,12 @@ def rebuilt(saved: Json, limits: Limits) -> Graph:
     return graph
 
 
+def _distinct_ids(names: Iterable[str]) -> pa.Array:
+    return pa.array(dict.fromkeys(names).keys(), pa.string())
+
+
 def _from_supernodes(saved: Json) -> Graph:
-    ids = pa.array(dict.fromkeys(chain.from_iterable(saved["supernodes"])).keys(), pa.string())
+    ids = _distinct_ids(chain.from_iterable(saved["supernodes"]))
     items = groups_of(saved["supernodes"], ids, Kind.SUPERNODE)
     require(len(items.members) == len(ids), "supernodes")
     pairs = whole_numbers([row[:2] for row in saved["superedges"]], "superedges").reshape(-1, 2)
@@ -76,7 +82,7 @@ def stored_arcs(saved: Json, ids: pa.Array) -> np.ndarray:
 
 def _from_added_nodes(saved: Json) -> Graph:
     named = (end for arc in saved["arcs"] for end in arc if type(end) is not int)
-    ids = pa.array(dict.fromkeys(chain(named, saved.get("unlinked", []))).keys(), pa.string())
+    ids = _distinct_ids(chain(named, saved.get("unlinked", [])))
     arcs, size = stored_arcs(saved, ids), len(ids) + len(saved["added_nodes"])
     compressed = CompressedGraph(len(ids), directed.matrix_of(arcs[:, 0], arcs[:, 1], size))
     require(compressed.is_acyclic(), "arcs")
@@ -85,6 +91,32 @@ def _from_added_nodes(saved: Json) -> Graph:
     require(of_added.sum() <= sum(len(row["targets"]) for row in saved["added_nodes"]), "counts")
     matrix = compressed.rebuilt()
     is_mirrored = not (matrix != matrix.T).nnz
-    direction = saved["graph"].get("direction", "undirected" if is_mirrored else "directed")
+    usual = "undirected" if is_mirrored else "directed"
+    return _graph_of_arcs(saved, ids, directed.pairs_of(matrix), usual)
+
+
+def _from_pieces(saved: Json) -> Graph:
+    groups = saved["groups"]
+    pairs: list[tuple[str, str]] = []
+    require(sum(abs(links) for *_, links in saved["arcs"]) <= 2 * saved["graph"]["edges"], "counts")
+    for (p, q, links), piece in zip(saved["arcs"], saved["pieces"], strict=True):
+        lists: list[set[str]] = []
+        own: set[tuple[str, str]] = set()
+        size = 0
+        for source, back, targets in piece["lists"]:
+            lists.append(set(targets) ^ (lists[-back] if back else set()))
+            require((size := size + len(lists[-1])) <= links, "counts")
+            own.update((source, target) for target in lists[-1])
+        if piece["absent"]:
+            require(len(groups[p]) * (len(groups[q]) - (p == q)) <= 2 * links, "counts")
+            own ^= {(u, v) for u in groups[p] for v in groups[q] if u != v}
+        pairs += own
+    ids = _distinct_ids(chain.from_iterable(groups))
+    return _graph_of_arcs(saved, ids, pairs_of(pairs, ids), "directed")
+
+
+def _graph_of_arcs(saved: Json, ids: pa.Array, arcs: np.ndarray, usual: str) -> Graph:
+    """0.1.0 did not save the direction."""
+    direction = saved["graph"].get("direction", usual)
     require(direction in ("directed", "undirected", "unstated"), "direction")
-    return build_graph(saved["graph"]["name"], ids, Links(*directed.pairs_of(matrix).T), direction)
+    return build_graph(saved["graph"]["name"], ids, Links(*arcs.T), direction)

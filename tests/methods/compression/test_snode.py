@@ -9,6 +9,8 @@ from hypothesis import given
 
 import explorer
 from explorer.methods.compression.sections import path_prefixes, url_prefixes
+from explorer.readers.options import Limits
+from explorer.summaries import saved
 from explorer.summaries.directed import arc_matrix
 from explorer.views.shapes import view_of
 from tests.methods.arcs import graph_of, links_of, typed_graphs
@@ -71,6 +73,7 @@ def test_every_link_comes_back(graph):
     assert piece_scores(summary).items() <= summary.metrics.items()
     true = arc_matrix(graph).toarray()
     assert np.array_equal(summary.rebuilt().toarray(), true)
+    assert np.array_equal(arc_matrix(saved.rebuilt(summary.to_dict(), Limits())).toarray(), true)
     for node, row in enumerate(true):
         assert np.array_equal(summary.targets_of(node), np.flatnonzero(row))
 
