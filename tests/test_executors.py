@@ -1,6 +1,7 @@
 import socket
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -17,6 +18,13 @@ def test_a_task_outlives_its_worker(cluster):
         assert future.result(60) is None
         assert list(executor.map(abs, [-1, -2])) == [1, 2]
     assert killed not in cluster.pids()
+
+
+def test_an_executor_tells_its_slots_and_its_place(cluster):
+    with cluster_executor(cluster.address) as remote, ThreadPoolExecutor(7) as local:
+        remote._client.wait_for_workers(2, 60)  # one may have been killed
+        assert list(map(executors.slots_of, (remote, local))) == [2, 7]
+        assert list(map(executors.is_on_this_machine, (remote, local))) == [False, True]
 
 
 def test_the_tests_cluster_listens_on_loopback_only(cluster):

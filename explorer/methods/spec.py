@@ -71,6 +71,12 @@ class Question(StrEnum):
     STREAMS = "Where did influence flow from here?"
 
 
+_DESCRIBED = (
+    *("name", "title", "question", "purpose", "credit", "differs"),
+    *("uses", "needs", "exact", "scaling"),
+)
+
+
 @dataclass(frozen=True)
 class Method:
     """One entry yields the method's form, its CLI flags and its contract tests."""
@@ -123,15 +129,4 @@ class Method:
         options = [
             field._asdict() | {"type": field.type.__name__} for field in self.options.described()
         ]
-        names: tuple[str, ...] = (
-            "name",
-            "title",
-            "question",
-            "purpose",
-            "credit",
-            "differs",
-            "uses",
-            "needs",
-        )
-        names += ("exact", "scaling")
-        return {name: getattr(self, name) for name in names} | {"options": options}
+        return {name: getattr(self, name) for name in _DESCRIBED} | {"options": options}

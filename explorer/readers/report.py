@@ -32,6 +32,13 @@ class Skipped(_Part):
         return f"Skipped {counted(self.count, 'row')}: {self.reason} ({where})."
 
 
+def _unmatched(table: str, count: int, examples: list[str]) -> str:
+    return (
+        f"{counted(count, 'id')} in the {table} matched no edge, kept as isolated nodes "
+        f"({listed(examples, count)})."
+    )
+
+
 class NodeTableReport(_Part):
     file: str
     id_column: str
@@ -46,10 +53,7 @@ class NodeTableReport(_Part):
         rows = counted(self.matched, "row")
         lines = [f"Node table {self.file}: {rows} matched by the column '{self.id_column}'."]
         if self.unmatched:
-            lines.append(
-                f"{counted(self.unmatched, 'id')} in the node table matched no edge, kept as "
-                f"isolated nodes ({listed(self.unmatched_examples, self.unmatched)})."
-            )
+            lines.append(_unmatched("node table", self.unmatched, self.unmatched_examples))
         if self.nodes_without_row:
             lines.append(
                 f"The node table has no row for {counted(self.nodes_without_row, 'node')}."
@@ -81,10 +85,7 @@ class ActionLogReport(_Part):
             repeats = counted(self.repeats, "later repeat")
             lines.append(f"Only a node's first time in an action counts: {repeats} set aside.")
         if self.unmatched:
-            lines.append(
-                f"{counted(self.unmatched, 'id')} in the action log matched no edge, kept as "
-                f"isolated nodes ({listed(self.unmatched_examples, self.unmatched)})."
-            )
+            lines.append(_unmatched("action log", self.unmatched, self.unmatched_examples))
         return lines + [f"Action log: {skipped.sentence()}" for skipped in self.skipped]
 
 

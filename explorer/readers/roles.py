@@ -17,7 +17,7 @@ from explorer.readers.context import ReadContext
 from explorer.readers.options import Limits, ReadOptions
 from explorer.readers.preview import HEAD_BYTES, first_rows
 from explorer.readers.tables.header import has_header, with_header
-from explorer.readers.tables.headings import ACTION, end_pairs, is_time
+from explorer.readers.tables.headings import ACTION, end_pairs, is_id_heading, is_time
 from explorer.readers.tables.matrices import find_matrix
 from explorer.readers.tables.table import Column
 
@@ -124,14 +124,10 @@ def _key(head: _Head, ids: set[str]) -> Column:
     """The column that names the most nodes; of equals, the first."""
 
     def merit(column: Column) -> tuple[bool, int, bool]:
-        matched = len(column.values & ids) * (1 + _says_id(column))
+        matched = len(column.values & ids) * (1 + is_id_heading(column.name))
         return not _is_timed(column), matched, not ids and _is_key(column) and not column.is_numeric
 
     return max(head.columns, key=merit)
-
-
-def _says_id(column: Column) -> bool:
-    return column.words in (["id"], ["node"], ["node", "id"])
 
 
 def _table_fit(head: _Head, role: Role, ids: set[str]) -> float:
@@ -165,7 +161,7 @@ def _role_beside(head: _Head, graph: Graph) -> Role:
     key = _key(head, ids)
     if 2 * len(key.values & ids) <= len(key.values):
         return "graph"
-    if _is_key(key) and _says_id(key) and not _names_actions(head):
+    if _is_key(key) and is_id_heading(key.name) and not _names_actions(head):
         return "nodes"
     others = [column for column in head.columns if column is not key and not _is_timed(column)]
     if any(not c.is_numeric and 2 * len(c.values & ids) > len(c.values) for c in others):

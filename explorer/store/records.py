@@ -26,6 +26,7 @@ from explorer.store.archives import Archive, array_header, write_archive
 from explorer.summaries.base import Summary
 from explorer.summaries.items import Items
 from explorer.summaries.registry import summary_class
+from explorer.summaries.state import pop_under
 
 STORE_VERSION = 2
 PRIVATE = 0o600
@@ -61,9 +62,10 @@ def read_graph(path: Path, for_search: bool = False) -> Graph:
         if for_search:
             archive.check()
         values = _values(archive, ("indptr", "indices") * for_search)
-        links, actions, attributes = (_pop(values, n) for n in ("links", "actions", "attributes"))
+        links, actions = pop_under(values, "links"), pop_under(values, "actions")
+        attributes = pop_under(values, "attributes")
         log = ActionLog(**actions) if actions else None
-        rows = Rows(**own) if (own := _pop(values, "rows")) else None
+        rows = Rows(**own) if (own := pop_under(values, "rows")) else None
         if rows is not None and "count" in links:
             links = {
                 "source": rows.source[: links["count"]],
@@ -85,7 +87,7 @@ def read_summary(path: Path, graph: Graph) -> Summary:
     with _reading(path) as archive:
         values = _values(archive)
         shape = summary_class(values.pop("shape"))
-        items, columns = Items(**_pop(values, "items")), _pop(values, "columns")
+        items, columns = Items(**pop_under(values, "items")), pop_under(values, "columns")
         return shape(graph=graph, items=items, columns=columns, **values)
 
 
@@ -115,11 +117,6 @@ def version_of(path: Path) -> int:
 
 def _own_fields(record: Any, but: set[str]) -> Json:
     return {f.name: getattr(record, f.name) for f in fields(record) if f.name not in but}
-
-
-def _pop(values: Json, prefix: str) -> Json:
-    names = [name for name in values if name.startswith(f"{prefix}.")]
-    return {name.partition(".")[2]: values.pop(name) for name in names}
 
 
 def write_values(file: BinaryIO, about: Json, values: Json) -> None:

@@ -12,7 +12,6 @@ from explorer.options import option
 from explorer.phrases import counted, number, quoted
 from explorer.summaries.contract import Column, Headline
 from explorer.summaries.supernodes import SupernodeSummary
-from explorer.summaries.weighted import block_of_edges
 
 
 class Chances(NamedTuple):
@@ -73,7 +72,7 @@ class ExpectedSummary(SupernodeSummary):
 
     @cached_property
     def expected(self) -> Expected:
-        chance, block = edge_chances(self.graph).of_edges, block_of_edges(self.partition)
+        chance, block = edge_chances(self.graph).of_edges, self.partition.block_of_edges()
         count = len(self.blocks)
         # A node has a neighbour in a group unless all its edges into that group fail.
         keys = self.graph.edges.T.ravel().astype(np.int64) * count + np.tile(block, 2)

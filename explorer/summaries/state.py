@@ -49,3 +49,9 @@ def value_of(written: dict[str, Any]) -> Any:
     if (dtype := np.dtype(str(written["type"]))).kind not in "biuf":
         raise ValueError("not an array of numbers")
     return np.array(written["values"], dtype).reshape(written["size"])
+
+
+def pop_under(values: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """Take out those named `prefix.name`, and give them by that name."""
+    names = [name for name in values if name.startswith(f"{prefix}.")]
+    return {name.partition(".")[2]: values.pop(name) for name in names}

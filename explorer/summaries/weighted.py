@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from explorer.graph import Graph, unordered_keys
+from explorer.graph import Graph
 from explorer.options import option
 from explorer.phrases import number, percent
 from explorer.progress import Progress, silent
@@ -22,16 +22,9 @@ def unit_weights(graph: Graph) -> tuple[np.ndarray, float]:
     return weights / unit, unit
 
 
-def block_of_edges(partition: Partition) -> np.ndarray:
-    """The row of `blocks` that each edge lies in."""
-    count, (p, q, _) = len(partition), partition.blocks.T
-    ends = partition.group[partition.graph.edges].T
-    return np.searchsorted(unordered_keys(p, q, count), unordered_keys(ends[0], ends[1], count))
-
-
 def _unit_means(partition: Partition) -> np.ndarray:
     weights = unit_weights(partition.graph)[0]
-    return np.bincount(block_of_edges(partition), weights, len(partition.blocks)) / partition.cells
+    return np.bincount(partition.block_of_edges(), weights, len(partition.blocks)) / partition.cells
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -67,7 +60,7 @@ class WeightedSummary(SupernodeSummary):
 
         summary = cls.of(graph, group, "uniform", rank_by=fit, progress=progress, **fields)
         partition, (weights, unit) = summary.partition, unit_weights(graph)
-        means, block = _unit_means(partition), block_of_edges(partition)
+        means, block = _unit_means(partition), partition.block_of_edges()
         errors = means**2 * (partition.cells - partition.edges)
         errors += np.bincount(block, (weights - means[block]) ** 2, len(means))
         error, within = float(errors.sum()), np.zeros(len(partition))

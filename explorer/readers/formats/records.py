@@ -14,7 +14,7 @@ from explorer.readers.context import ReadContext
 from explorer.readers.parsed import ParsedGraph, mixed_direction
 from explorer.readers.sources.sheets import cell_text
 from explorer.readers.tables.column_roles import ColumnRoles, find_time, find_type, find_weight
-from explorer.readers.tables.edge_list import with_rows
+from explorer.readers.tables.edge_list import NO_END, with_rows
 from explorer.readers.tables.grid import Grid
 from explorer.readers.tables.table import MOST_COLUMNS, Table
 
@@ -53,7 +53,7 @@ def read_records(records: Records, context: ReadContext) -> ParsedGraph:
     context.limit_size(len(records.nodes), len(records.ends))
     context.progress(0.45, "Numbering the nodes")
     kept = [row for row, ends in enumerate(records.ends) if all(ends)]
-    context.skip("no source or no target", [n for n, e in enumerate(records.ends, 1) if not all(e)])
+    context.skip(NO_END, [n for n, e in enumerate(records.ends, 1) if not all(e)])
     index = {node: number for number, node in enumerate(records.nodes)}
     pairs = [index.setdefault(end, len(index)) for row in kept for end in records.ends[row]]
     _note_nodes(records, list(index)[len(records.nodes) :], context)
@@ -84,7 +84,7 @@ def _roles(table: Table, context: ReadContext) -> ColumnRoles:
     source, target, *rest = table.columns
     rest, options = [column for column in rest if column.cells], context.options
     starts = [c for c in rest if c.words == ["start"] and (c.is_numeric or c.kind == "date")]
-    time = table.named("time", context) if options.time else starts or find_time(table, rest)
+    time = table.named("time", context) if options.time else starts or find_time(rest)
     weight = table.named("weight", context) if options.weight else find_weight(rest)
     # A label that few edges share is a caption.
     rest = [c for c in rest if c.words != ["label"] or 2 * len(c.values) <= len(c.stored)]

@@ -15,8 +15,8 @@ from explorer.readers.parsed import ParsedGraph, find_nodes
 from explorer.readers.report import NodeTableReport
 from explorer.readers.side_tables.sources import side_table
 from explorer.readers.tables.grid import Grid
-from explorer.readers.tables.header import with_header, without_titles
-from explorer.readers.tables.headings import is_usual_heading, words
+from explorer.readers.tables.header import TITLES, with_header, without_titles
+from explorer.readers.tables.headings import is_id_heading, is_usual_heading, words
 from explorer.readers.tables.table import Table
 
 
@@ -26,7 +26,7 @@ def join_node_table(
     grid = side_table(source, parsed, context, "node|vert|element|attribute|people")
     grid = without_titles(grid, context)
     if grid.names is None and _below_group_names(grid, parsed):
-        context.skip("a title or note above the table", grid.lines[:1])
+        context.skip(TITLES, grid.lines[:1])
         grid = grid.take(slice(1, None))
     table = with_header(grid, _has_header(grid, parsed), context)
     key = _key_column(table, parsed, context)
@@ -104,7 +104,7 @@ def _key_column(table: Table, parsed: ParsedGraph, context: ReadContext) -> int:
 
     def merit(index: int) -> tuple[int, bool]:
         matched = int((find_nodes(parsed, pc.unique(table.body.column(index))) >= 0).sum())
-        is_id = words(table.names[index]) in (["id"], ["node"], ["node", "id"])
+        is_id = is_id_heading(table.names[index])
         return matched * (2 if is_id else 1), is_id
 
     return max(range(min(len(table.names), 30)), key=merit)

@@ -50,7 +50,7 @@ def choose_roles(table: Table, context: ReadContext) -> ColumnRoles:
     if question := about_cells(table, sources[0], targets, context):
         raise context.ask(*question)
     rest = [column for column in free if column not in (*sources, *targets)]
-    time = given["time"] if options.time else find_time(table, rest)
+    time = given["time"] if options.time else find_time(rest)
     untimed = [column for column in rest if column not in time]
     weight = given["weight"] if options.weight else _weight(table, untimed, targets[-1])
     rest = [column for column in rest if column not in weight]
@@ -138,7 +138,7 @@ def _are_alike(first: Column, second: Column) -> bool:
     return first.overlap(second) > share and len(first.values & second.values) >= least
 
 
-def find_time(table: Table, rest: list[Column]) -> list[Column]:
+def find_time(rest: list[Column]) -> list[Column]:
     """Dates first, then a Unix clock, then numbers under a heading that says only time."""
     dates = [column for column in rest if column.kind == "date"]
     clocks = [column for column in dates if re.match(r"\d\d?:", column.cells[0])]

@@ -127,3 +127,7 @@ def end_pairs(names: Sequence[str]) -> dict[tuple[int, int], PairRank]:
         if len(rest - (first & second)) <= 1:
             found[i, j] = PairRank(weak, rest)
     return dict(sorted(found.items(), key=lambda pair: (pair[1].weak, len(pair[1].subject))))
+
+
+def is_id_heading(heading: str) -> bool:
+    return words(heading) in (["id"], ["node"], ["node", "id"])

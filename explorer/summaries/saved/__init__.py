@@ -20,7 +20,7 @@ from explorer.summaries.registry import SHAPES, summary_class
 from explorer.summaries.saved.exact import is_exact, rebuilt
 from explorer.summaries.saved.lists import Json
 from explorer.summaries.saved.shapes import READERS, shape_of
-from explorer.summaries.state import READ_FROM_LISTS, value_of
+from explorer.summaries.state import READ_FROM_LISTS, pop_under, value_of
 
 __all__ = ["OtherGraphError", "described", "is_detached", "is_exact", "rebuilt", "summary_of"]
 
@@ -78,10 +78,10 @@ def summary_of(saved: Json, graph: Graph) -> Summary:
 
 def _checked(saved: Json, graph: Graph, shape: str) -> Summary:
     state = {name: value_of(written) for name, written in saved.get("state", {}).items()}
-    chance, returns = _under(state, "chance"), _under(state, "returns")
+    chance, returns = pop_under(state, "chance"), pop_under(state, "returns")
     is_listed = shape in READ_FROM_LISTS or not state
     require(not is_listed or state.keys() <= set(READ_FROM_LISTS.get(shape, ())), "state")
-    items, columns = _under(state, "items"), _under(state, "columns")
+    items, columns = pop_under(state, "items"), pop_under(state, "columns")
     if is_listed:
         summary = READERS[shape](graph, saved)
         summary = replace(summary, columns=summary.columns | columns, **state)
@@ -120,11 +120,6 @@ def _with_inquiry(summary: Summary, chance: Json, returns: Json, cases: Any) -> 
         check_value("known cases", cases, list[str])
         summary = summary.like(cases)
     return summary
-
-
-def _under(state: Json, prefix: str) -> Json:
-    names = [name for name in state if name.startswith(f"{prefix}.")]
-    return {name.partition(".")[2]: state.pop(name) for name in names}
 
 
 def _agree(ours: Any, theirs: Any) -> bool:

@@ -204,9 +204,7 @@ class SupernodeSummary(Summary):
 
     def explained_edges(self) -> np.ndarray:
         """The edges that lie under a superedge."""
-        count, ends = len(self.items), self.group[self.graph.edges]
-        keys = unordered_keys(self.blocks[:, 0], self.blocks[:, 1], count)
-        return self.kept[np.searchsorted(keys, unordered_keys(ends[:, 0], ends[:, 1], count))]
+        return self.kept[self.partition.block_of_edges()]
 
     def rebuilt_edges(self) -> np.ndarray:
         """A lossless summary decoded, without a look at the graph: sorted rows (u, v), u < v."""
@@ -267,9 +265,9 @@ class SupernodeSummary(Summary):
             "supernode",
             f"The groups that the {self.graph.node_count:,} nodes were put in.",
         )
-        superedges = Headline(
-            f"{self.metrics['superedges']:,}",
-            "superedge" if self.metrics["superedges"] == 1 else "superedges",
+        superedges = Headline.counting(
+            self.metrics["superedges"],
+            "superedge",
             "Links between groups or within one. Each stands for all the edges there.",
         )
         if self.values:

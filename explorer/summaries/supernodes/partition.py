@@ -13,6 +13,7 @@ from explorer.algorithms.coarsening import contract_nodes
 from explorer.algorithms.grouping import compacted
 from explorer.algorithms.sorting import sorted_into_groups
 from explorer.graph import Graph
+from explorer.graph.keys import unordered_keys
 from explorer.summaries.codes import flags, universal
 from explorer.summaries.supernodes.blocks import block_cells, blocks_of
 from explorer.summaries.supernodes.corrections import GroupedRows, exact_copy
@@ -80,6 +81,11 @@ class Partition:
         weights = self.edges.copy()
         weights[self.inner] *= 2
         return weights
+
+    def block_of_edges(self) -> np.ndarray:
+        """The row of `blocks` that each of the graph's edges lies in."""
+        (p, q, _), (u, v) = self.blocks.T, self.group[self.graph.edges].T
+        return np.searchsorted(unordered_keys(p, q, len(self)), unordered_keys(u, v, len(self)))
 
     def per_group(self, values: np.ndarray) -> np.ndarray:
         """For each group, the sum of a value over its blocks. Its own block counts twice."""
