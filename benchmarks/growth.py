@@ -3,6 +3,7 @@
 python -m benchmarks.growth [METHOD...] [SHAPE...] [--cpu] [--cutoff SECONDS]
 
 A method's name alone runs its defaults. Its variants are named like `vog:slashburn`.
+The last table is the short one for the docs.
 """
 
 from __future__ import annotations
@@ -11,13 +12,12 @@ import argparse
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from multiprocessing import TimeoutError as CutOff
-from multiprocessing import get_context
-from time import perf_counter, process_time
-from typing import Any
+from time import perf_counter, process_time, time
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numba.core.event import install_recorder
 
 import explorer
 from benchmarks.outside import table_head, table_row, tool
@@ -104,8 +104,8 @@ def shaped(shape: str, edges: int) -> Graph:
     if shape == "two-mode":
         attributes["mode"] = pa.array(np.where(np.arange(n) > source.max(), "item", "user"))
     weight = rng.integers(1, 101, len(source)) / 100  # so that they can be probabilities too
-    time = 1_704_067_200.0 + rng.integers(120 * 86400, size=len(source))
-    rows = Rows(pa.table({}), source, target, weight, time=time, time_kind="dates")
+    when = 1_704_067_200.0 + rng.integers(120 * 86400, size=len(source))
+    rows = Rows(pa.table({}), source, target, weight, time=when, time_kind="dates")
     # Each action is taken by both ends of ten links, the target a little after the source.
     links = rng.integers(len(source), size=edges // 4)
     action, start = np.arange(len(links)) // 10, rng.random(len(links))
@@ -124,56 +124,60 @@ def inputs(run: str, shape: str, edges: int) -> tuple[Graph, str, dict[str, Any]
     return replace(graph, attributes=kept), method.name, RUNS[run] | node
 
 
-def _once(run: str, shape: str, edges: int, clock: Callable[[], float]) -> tuple[float, bool]:
-    """The seconds, and whether it was refused."""
-    graph, method, options = inputs(run, shape, edges)
-    start = clock()
-    try:
-        explorer.summarize(graph, method, **options)
-    except explorer.UserError:
-        return clock() - start, True
-    return clock() - start, False
+class Timing(NamedTuple):
+    seconds: float
+    ending: str = ""
+    """Without a summary: refused, or cut off."""
+
+    def __str__(self) -> str:
+        return f"{self.ending} at " * bool(self.ending) + f"{self.seconds:.3f}"
 
 
-def _prepare(run: str, shape: str) -> None:
-    """Make the graphs and load the kernels, which is not timed."""
-    for edges in SIZES:
-        shaped(shape, edges)
-    _once(run, shape, 1000, perf_counter)
+class Timer(NamedTuple):
+    clock: Callable[[], float]
+    cutoff: float
 
+    def once(self, run: str, shape: str, edges: int) -> Timing:
+        """A run that has to load or compile a kernel is made again."""
+        graph, method, options = inputs(run, shape, edges)
+        with install_recorder("numba:compiler_lock") as loads:
+            began, start, ending = time(), self.clock(), ""
 
-def _best(run: str, shape: str, edges: int, clock: Callable[[], float]) -> tuple[float, bool]:
-    """Of three runs, or of as many as begin within a third of a second."""
-    results = [_once(run, shape, edges, clock)]
-    while len(results) < 3 and sum(seconds for seconds, _ in results) < 1 / 3:
-        results.append(_once(run, shape, edges, clock))
-    return min(results)
+            def watch(done: float, step: str) -> None:
+                if done < 1 and time() > self.cutoff + (loads.buffer or [(began,)])[-1][0]:
+                    raise TimeoutError
 
-
-class Timer:
-    """Times runs in a process of their own, which is replaced when one is cut off."""
-
-    def __init__(self, clock: Callable[[], float], cutoff: float) -> None:
-        self.clock, self.cutoff, self.pool = clock, cutoff, get_context("spawn").Pool(1)
-
-    def cell(self, run: str, shape: str) -> str:
-        self.pool.apply(_prepare, (run, shape))
-        times, texts = [], []
-        for edges in SIZES:
-            result = self.pool.apply_async(_best, (run, shape, edges, self.clock))
             try:
-                seconds, is_refused = result.get(self.cutoff)
-            except CutOff:
-                self.pool.terminate()
-                self.pool = get_context("spawn").Pool(1)
-                return " → ".join([*texts, f"**cut off at {self.cutoff:g}**"])
-            times += [] if is_refused else [seconds]
-            texts.append(f"refused in {seconds:.3f}" if is_refused else f"{seconds:.3f}")
-        if len(times) < len(SIZES):
-            return " → ".join(texts)
-        growth = times[1] / times[0]
-        bold = "**" * (growth > MOST_GROWTH)
-        return f"{' → '.join(texts)}, {bold}{growth:.1f}×{bold}"
+                explorer.summarize(graph, method, progress=watch, **options)
+            except explorer.UserError:
+                ending = "refused"
+            except TimeoutError:
+                ending = "cut off"
+            seconds = self.clock() - start
+        return self.once(run, shape, edges) if loads.buffer else Timing(seconds, ending)
+
+    def best(self, run: str, shape: str, edges: int) -> Timing:
+        """Of three runs, or of as many as begin within a third of a second."""
+        results = [self.once(run, shape, edges)]
+        while len(results) < 3 and sum(seconds for seconds, _ in results) < 1 / 3:
+            results.append(self.once(run, shape, edges))
+        return min(results)
+
+    def both(self, run: str, shape: str) -> list[Timing]:
+        """The large graph first. If that gives no summary, there is nothing to compare."""
+        large = self.best(run, shape, SIZES[1])
+        return [large] if large.ending else [self.best(run, shape, SIZES[0]), large]
+
+
+def _growth(timings: list[Timing]) -> str:
+    if ending := timings[0].ending:
+        return ending
+    growth = round(timings[1].seconds / timings[0].seconds, 1)
+    return f"**{growth}**" if growth > MOST_GROWTH else str(growth)
+
+
+def _in_full(timings: list[Timing]) -> str:
+    return " → ".join(map(str, timings)) + f", {_growth(timings)}" * (not timings[0].ending)
 
 
 def main() -> None:
@@ -188,11 +192,16 @@ def main() -> None:
     timer = Timer(process_time if given.cpu else perf_counter, given.cutoff)
     print(f"{'CPU seconds' if given.cpu else 'Seconds'} at {SIZES[0]:,} → {SIZES[1]:,} edges")
     table_head("Method", *shapes)
-    try:
-        for run in [name for name in given.names if name in RUNS] or RUNS:
-            table_row(f"`{run}`", *(timer.cell(run, shape) for shape in shapes))
-    finally:
-        timer.pool.terminate()
+    rows = []
+    for run in [name for name in given.names if name in RUNS] or RUNS:
+        timer.once(run, shapes[0], 1000)  # loads most kernels
+        cells = [timer.both(run, shape) for shape in shapes]
+        table_row(f"`{run}`", *map(_in_full, cells))
+        slowest = max(timings[-1].seconds for timings in cells)
+        rows.append([f"`{run}`", *map(_growth, cells), f"{slowest:.2f} s"])
+    table_head("Method", *shapes, f"Slowest at {SIZES[1]:,}")
+    for row in rows:
+        table_row(*row)
 
 
 if __name__ == "__main__":
