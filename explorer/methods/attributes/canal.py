@@ -21,6 +21,7 @@ from explorer.methods.node_attributes import (
     picking_note,
     recorded,
 )
+from explorer.methods.unlinked import with_stand_ins
 from explorer.progress import Progress, stage, steps
 from explorer.summaries.attribute_groups import Arcs, AttributeGroupSummary, relation_metrics
 from explorer.summaries.contract import Exhibit
@@ -50,10 +51,11 @@ def summarize(graph: Graph, options: CanalOptions, progress: Progress) -> Attrib
         columns.append(column)
     arcs, kind = Arcs.of(graph, options.edge_types), kinds_of(columns, graph.node_count)
     scores, groups = {}, {}
-    for done, (group, found) in enumerate(islice(drill_down(arcs, kind), _SPLITS_RANKED + 1)):
+    splits = islice(drill_down(arcs, kind), _SPLITS_RANKED + 1)
+    for done, (group, found, few) in enumerate(splits):
         progress(0.5 + 0.25 * done / _SPLITS_RANKED, "Ranking the numbers of groups")
         k = max(len(found.sizes), 1)
-        scores[k], groups[k] = relation_metrics(arcs, found, group, kind), group
+        scores[k], groups[k] = relation_metrics(few, found, group, kind), group
     ranked = sorted(scores, key=lambda k: -scores[k]["interestingness"])
     k = options.k or ranked[0]
     group = groups[k] if k in groups else k_snap(arcs, kind, k, stage(progress, 0.75, 0.9))
@@ -101,10 +103,9 @@ def _by_rank(column: Coded, most: int) -> np.ndarray:
 
 def _dependence(graph: Graph, column: Coded) -> float:
     """The information, in all, that the range at one end of an edge gives about the other end's."""
-    ends = np.append(_by_rank(column, 6), -1)[column.codes][graph.edges]
-    ends = ends[(ends >= 0).all(1)]
-    table = np.bincount(ends[:, 0] * 6 + ends[:, 1], minlength=36).reshape(6, 6)
-    table = table + table.T
+    own = np.append(_by_rank(column, 6), 6).astype(np.uint8)[column.codes]
+    cells = np.repeat(7 * own, graph.degrees) + own[graph.indices]
+    table = np.bincount(cells, minlength=49).reshape(7, 7)[:6, :6]
     expected = np.outer(table.sum(0), table.sum(0)) / max(table.sum(), 1)
     return float(table[table > 0] @ np.log(table[table > 0] / expected[table > 0]))
 
@@ -117,8 +118,9 @@ def cutoffs(graph: Graph, column: Coded, options: CanalOptions, progress: Progre
     firsts = np.searchsorted(range_of, np.arange(count)).tolist()
     group = np.append(range_of, count)[column.codes]  # the missing values are never merged
     sizes = np.bincount(group, minlength=count + (_known(column) < len(column.values)))
-    touches = np.zeros((len(sizes), n), bool)
-    touches[np.repeat(group, graph.degrees), graph.indices] = True
+    matrix, kept, _ = with_stand_ins(graph.adjacency)
+    group, touches = group[kept], np.zeros((len(sizes), len(kept)), bool)
+    touches[np.repeat(group, graph.degrees[kept]), matrix.indices] = True
     near = list(touches)
     taking_part = np.array([np.bincount(group[own], minlength=len(sizes)) for own in near]).T
     merged: list[Cutoff] = []

@@ -6,11 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from explorer.algorithms.refinement import stable_classes
+from explorer.compiled import kernel
 from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.attributes import SnapOptions
 from explorer.methods.node_attributes import Coded, chosen, group_values, kinds_of, recorded
+from explorer.methods.unlinked import bisimilar
 from explorer.options import option
 from explorer.progress import Progress, stage
 from explorer.summaries.attribute_groups import Arcs, AttributeGroupSummary, Relations
@@ -43,22 +44,45 @@ def snap(arcs: Arcs, kind: np.ndarray, progress: Progress) -> np.ndarray:
         owner, type_ = np.divmod(keys, arcs.type_count)
         tail, head = np.append(owner, n + stand_in), np.append(n + np.arange(len(keys)), head)
         labels = np.append(kind, kind.max(initial=0) + 1 + type_)
-    return stable_classes(matrix_of(tail, head, len(labels)), labels, progress)[:n]
+    return bisimilar(matrix_of(tail, head, len(labels)), labels, progress)[:n]
 
 
-def drill_down(arcs: Arcs, kind: np.ndarray) -> Iterator[tuple[np.ndarray, Relations]]:
-    """The kinds, and then k-SNAP's groups for each greater k, until nothing is left to split."""
+def drill_down(arcs: Arcs, kind: np.ndarray) -> Iterator[tuple[np.ndarray, Relations, Arcs]]:
+    """The kinds, and then k-SNAP's groups for each greater k, until nothing is left to split.
+
+    With each come its relations, and the arcs that are enough to tell them.
+    """
     group = kind
     while True:
-        found = Relations.of(arcs, group)
-        yield group, found
+        few = _one_for_each_contact(arcs, group)
+        found = Relations.of(few, group)
+        yield group, found, few
         worth = found.exceptions * (found.left_out > 0)
         if not worth.any():
             return
         p, q, type_ = found.rows[worth.argmax(), :3]
         linked = np.zeros(len(group), bool)
-        linked[arcs.tail[(group[arcs.head] == q) & (arcs.type == type_)]] = True
+        linked[few.tail[(group[few.head] == q) & (few.type == type_)]] = True
         group = np.where((group == p) & ~linked, np.int32(len(found.sizes)), group)
+
+
+def _one_for_each_contact(arcs: Arcs, group: np.ndarray) -> Arcs:
+    """Of a node's arcs of one type into one group, only the first."""
+    latest = np.full((group.max(initial=0) + 1, arcs.type_count), -1)
+    at = _first_contacts(arcs.tail, arcs.head, arcs.type, group, latest)
+    return Arcs(arcs.tail[at], arcs.head[at], arcs.type[at], arcs.type_names)
+
+
+@kernel
+def _first_contacts(
+    tail: np.ndarray, head: np.ndarray, type_: np.ndarray, group: np.ndarray, latest: np.ndarray
+) -> np.ndarray:
+    firsts, count = np.empty(len(tail), np.int64), 0
+    for arc in range(len(tail)):
+        firsts[count], contact = arc, (group[head[arc]], type_[arc])
+        count += latest[contact] != tail[arc]
+        latest[contact] = tail[arc]
+    return firsts[:count]
 
 
 def k_snap(arcs: Arcs, kind: np.ndarray, k: int, progress: Progress) -> np.ndarray:
@@ -68,7 +92,7 @@ def k_snap(arcs: Arcs, kind: np.ndarray, k: int, progress: Progress) -> np.ndarr
             f"These attributes give {kinds:,} kinds of node, so there cannot be fewer groups than "
             f"that. Raise {option('k')} to {kinds}, or choose fewer attributes."
         )
-    for done, (group, _) in enumerate(islice(drill_down(arcs, kind), k - kinds + 1)):  # noqa: B007
+    for done, (group, *_) in enumerate(islice(drill_down(arcs, kind), k - kinds + 1)):  # noqa: B007
         progress(done / (k - kinds + 1), f"Splitting {kinds + done:,} groups")
     return group
 

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from explorer.graph import Graph
 from explorer.methods.compression import DedensifyOptions
 from explorer.methods.compression.result import added_node_summary
+from explorer.methods.unlinked import with_stand_ins
 from explorer.progress import Progress
 from explorer.summaries.added import AddedNodeSummary
 from explorer.summaries.directed import arc_matrix, pairs_of
@@ -19,10 +20,10 @@ def dedensify(graph: Graph, options: DedensifyOptions, progress: Progress) -> Ad
     if hub_degree is None:
         most = np.bincount(matrix.indices).max(initial=2)
         tried = [d << power for power in range(31) for d in (2, 3) if d << power <= most]
-        savings = []
+        savings, smaller = [], with_stand_ins(matrix)[0]
         for turn, degree in enumerate(tried):
             progress(0.6 * turn / len(tried), f"Trying hubs of {degree:,} links or more")
-            savings.append(_groups(_hub_rows(matrix, degree)[1])[2].sum())
+            savings.append(_groups(_hub_rows(smaller, degree)[1])[2].sum())
         hub_degree = tried[int(np.argmax(savings))]
     progress(0.6, "Adding compressors")
     arcs, saved = compress(matrix, hub_degree)

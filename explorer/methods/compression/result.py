@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from explorer.compiled import parallel_map
 from explorer.graph import Graph
+from explorer.methods.unlinked import with_stand_ins
 from explorer.summaries.added import AddedNodeSummary
 from explorer.summaries.added.compressed import CompressedGraph
 from explorer.summaries.contract import Exhibit
@@ -37,7 +38,7 @@ def added_node_summary(
         (both.indices % max(n, 1)).astype(np.int32),
     )
     direct = int(np.count_nonzero((arcs[:, 0] < n) & (arcs[:, 1] < n)))
-    ranks = parallel_map(CompressedGraph.pagerank, [compressed, original])
+    ranks = parallel_map(_pagerank, [compressed, original])
     unstored = graph.links.weight is not None or graph.links.type is not None
     return AddedNodeSummary(
         graph=graph,
@@ -63,6 +64,17 @@ def added_node_summary(
         else (),
         options=options,
     )
+
+
+def _pagerank(graph: CompressedGraph) -> np.ndarray:
+    """More unlinked nodes only scale the other nodes' ranks."""
+    smaller, kept, row = with_stand_ins(graph.matrix)
+    left_out = len(row) - len(kept)
+    ranks = CompressedGraph(graph.node_count - left_out, smaller).pagerank()
+    if left_out:
+        ranks = ranks[row[: graph.node_count]]
+        ranks /= ranks.sum()
+    return ranks
 
 
 def star_queries(graph: Graph, items: Items, count: int) -> list[np.ndarray]:

@@ -25,11 +25,12 @@ def scan_windows(
     window of some size.
     """
     origin, width, period, moment = grid
-    total = 0
+    total = widest = 0
     for node in nodes:
         total += side.starts[node + 1] - side.starts[node]
+        widest = max(widest, side.partners[node])
     peaks, windows = np.empty((total, 5)), np.empty((total * keep, 10))
-    on_pair = np.empty((len(side.partners), 3))
+    on_pair = np.empty((widest, 3))
     peak, kept = -1, 0
     for node in nodes:
         at, last, period_end = side.starts[node], side.starts[node + 1], -np.inf
@@ -39,7 +40,7 @@ def scan_windows(
             partners, most, longest, rows, busiest, odd = 0.0, 0.0, 0.0, 0.0, 0, 0.0
             echoes, met = 0.0, np.inf
             while at < last and (at == first or side.time[at] < start + width):
-                other, time = side.other[at], side.time[at]
+                other, time = side.which[at], side.time[at]
                 if side.before[at] < opening:
                     partners += 1
                     echoes += abs(side.before[at] - met) < width

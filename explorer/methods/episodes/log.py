@@ -25,14 +25,18 @@ class Side(NamedTuple):
     other: np.ndarray
     rows: np.ndarray
     oddness: np.ndarray
+    which: np.ndarray
+    """The number of `other` among the node's partners."""
     partners: np.ndarray
     """For each node, its distinct partners in the whole log."""
+    active: np.ndarray
+    """The nodes that have an event."""
 
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        """For each node, of the values of its events."""
-        sums, active = np.zeros(len(self.partners)), np.flatnonzero(self.partners)
-        sums[active] = np.add.reduceat(values, self.starts[active], dtype=np.int32)
-        return sums
+    def sums(self, values: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """For each of these nodes, of the values of its events."""
+        before = np.zeros(len(values) + 1, np.int64)
+        np.cumsum(values, out=before[1:])
+        return before[self.starts[nodes + 1]] - before[self.starts[nodes]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,8 +138,8 @@ class Log:
             _, value, ties = np.unique(self.amount[known], return_inverse=True, return_counts=True)
             normal = ndtri((np.cumsum(ties) - ties / 2) / max(len(known), 1))[value]
             source = self.source[known]
-            usual = np.bincount(source, normal) / (np.bincount(source) + 1)
-            oddness[known] = normal - usual[source]
+            usual = np.bincount(source, normal)[source] / (np.bincount(source)[source] + 1)
+            oddness[known] = normal - usual
         return oddness
 
     @cached_property
@@ -152,9 +156,12 @@ class Log:
         self, node: np.ndarray, other: np.ndarray, pair_node: np.ndarray, oddness: np.ndarray
     ) -> Side:
         starts, event = members_by_group(node, self.node_count)
-        columns = (self.time, self.before, other, self.count, oddness)
-        own = (column[event] for column in columns)
-        return Side(starts, event, *own, np.bincount(pair_node, minlength=self.node_count))  # type: ignore[call-arg]
+        firsts, pairs = members_by_group(pair_node, self.node_count)
+        which, partners = np.empty_like(pairs), np.diff(firsts)
+        which[pairs] = np.arange(len(pairs)) - firsts[pair_node[pairs]]
+        columns = (self.time, self.before, other, self.count, oddness, which[self.pair])
+        own = (column.take(event) for column in columns)
+        return Side(starts, event, *own, partners, np.flatnonzero(partners > 0))  # type: ignore[call-arg]
 
     @cached_property
     def _side_keys(self) -> list[np.ndarray]:

@@ -6,6 +6,7 @@ best chain from every event follows by dynamic programming, from the last event 
 
 import numpy as np
 
+from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import kernel
 from explorer.methods.episodes.episode import KIND_BITS, Episode
 from explorer.methods.episodes.habits import Habits
@@ -105,6 +106,13 @@ def _best_chains(
         while time[unseen] > time[event]:
             later[source[unseen]] -= 1
             unseen -= 1
+        prefetch(later, target[max(event - 16, 0)])
+        prefetch(out.starts, target[max(event - 16, 0)])
+        soon = later[target[max(event - 8, 0)]]
+        prefetch(out_size, soon)
+        prefetch(out.other, soon)
+        prefetch(out.event, soon)
+        prefetch(out.time, soon)
         node = target[event]
         first, end = out.starts[node], out.starts[node + 1]
         for at in range(later[node], min(later[node] + (LOOKAHEAD if len(size) else 1), end)):

@@ -26,7 +26,7 @@ class Seed(NamedTuple):
 
 def seeds_at(habits: Habits, scale: int, side: int, most: int) -> list[Seed]:
     """The best of each kind, among sources (side 0) or targets. It learns everyone's habits too."""
-    nodes = np.flatnonzero(habits.log.sides[side].partners)
+    nodes = habits.log.sides[side].active
     peaks, table = habits.scan(side, nodes, habits.rhythm.widths[scale], True)
     habits.learn(side, scale, peaks)
     if not len(table):
@@ -61,13 +61,13 @@ class _Windows:
         self.intervals = np.empty((self.interval.max() + 1, 2))
         self.intervals[self.interval, 0] = starts
         self.intervals[:, 1] = self.intervals[:, 0] + width - rhythm.tick / 2
-        totals = own.sums(own.rows)[node]
+        totals = own.sums(own.rows, node)
         self.share = habits.shares(self.intervals, self.rows, totals, self.interval)
         self.when_bits, self.name_bits = (
             np.log2(rhythm.span / width),
             habits.naming_bits[side][node],
         )
-        usual = self.share * own.sums(own.time - own.before >= width)[node]
+        usual = self.share * own.sums(own.time - own.before >= width, node)
         self.wide_bits = excess_bits(self.partners, usual) * (self.partners >= FEW)
         self.fan_clump, self.other_rows = self._clump(0), totals - self.rows
         self.row_clump = np.empty(0) if side else self._clump(1)

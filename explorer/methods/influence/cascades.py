@@ -107,7 +107,8 @@ def read_log(graph: Graph) -> tuple[np.ndarray, Evidence]:
     outside = np.column_stack([rows, len(arcs) + np.searchsorted(starters, log.node[rows])])
     arcs = np.concatenate([arcs, np.column_stack([np.full(len(starters), n), starters])])
     found = np.concatenate([found, outside])
-    chances = sp.csr_array((np.ones(len(found)), tuple(found.T)), shape=(len(log), len(arcs)))
+    cells = tuple(found.T.astype(np.int32))
+    chances = sp.csr_array((np.ones(len(found)), cells), shape=(len(log), len(arcs)))
     missed = action_count - np.bincount(log.node)[starters]
     ties = int(np.count_nonzero(is_tied & unprompted))
     return arcs.astype(np.int32), Evidence(chances, np.append(failures, missed), ties)

@@ -26,6 +26,11 @@ NEGLIGIBLE = 1e-12
 def spine(graph: Graph, options: SpineOptions, progress: Progress) -> BackboneSummary:
     progress(0, "Reading the log")
     arcs, evidence = read_log(graph)
+    # An arc that could have caused nothing has the probability 0, whatever else is kept.
+    arc_count = int(np.count_nonzero(arcs[:, 0] < graph.node_count))
+    some = np.flatnonzero(evidence.chances.sum(axis=0))
+    arcs = arcs[some]
+    evidence = Evidence(evidence.chances[:, some], evidence.failures[some], evidence.ties)
     p = evidence.fit(progress=stage(progress, 0.1, 0.6))
     progress(0.6, "Choosing links")
     is_outside = arcs[:, 0] == graph.node_count
@@ -68,7 +73,7 @@ def spine(graph: Graph, options: SpineOptions, progress: Progress) -> BackboneSu
         "full_log_likelihood": evidence.log_likelihood(p),
         "gain_share": float(total[extra] / total[-1]) if len(order) else 1.0,
         "caused_share": float(credit[~is_outside].sum() / credit.sum()),
-        "arcs": int((~is_outside).sum()),
+        "arcs": arc_count,
         "arcs_kept": needed + extra,
         "arcs_needed": needed,
         "outside_arcs": int(is_outside.sum()),

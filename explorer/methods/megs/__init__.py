@@ -15,6 +15,6 @@ METHODS: tuple[Method, ...] = (
         differs="The code length and the search are ours.",
         scaling="Stops at a budget, or at 300 groups",
         ratio="megs_ratio",
-        revision=3,
+        revision=4,
     ),
 )

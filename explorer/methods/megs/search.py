@@ -34,6 +34,8 @@ _LEAST_BUDGET = 300_000_000
 """In arcs read. Larger graphs get `_PASSES` passes over theirs."""
 _PASSES = 100
 _LEAST_SAVING = 1e-6
+_LEAST_ROUND = 5e-5
+"""The share of the bits that a round must save for another to follow."""
 _SMALL_VOLUME = 2000
 _HOPELESS_MOVE, _HOPELESS_MERGE = 2, 20
 """What loses more bits is not tried again until one of its two groups changes."""
@@ -88,7 +90,7 @@ def _communities(graph: Graph, rng: np.random.Generator, progress: Progress) -> 
 
 
 def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> tuple[Regions, bool]:
-    """The partition, and whether nothing helps any more."""
+    """The partition, and whether it ended before its budget."""
     budget = max(_LEAST_BUDGET, _PASSES * len(regions.graph.indices))
     tried: set[bytes] = set()
     hopeless: set[Hashable] = set()
@@ -98,7 +100,7 @@ def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> t
         return regions.work < budget
 
     while True:
-        before = regions.cost()
+        enough = regions.cost() * (1 - _LEAST_ROUND)
         for g in sorted(regions.groups, key=lambda g: -regions.sizes[g]):
             key = np.sort(regions.groups[g].nodes).tobytes()
             if key not in tried and len(regions.groups) < MOST_GROUPS and report("Splitting"):
@@ -114,14 +116,14 @@ def _search(regions: Regions, rng: np.random.Generator, progress: Progress) -> t
             if moved.cost() > regions.cost() - _LEAST_SAVING:
                 break
             regions = moved
-        if regions.cost() > before - _LEAST_SAVING:
+        if regions.cost() > enough:
             for node, other in _border_nodes(regions):
                 case = node, regions.outline_of(node), regions.outline_of(other)
                 if case not in hopeless and report("Settling the borders of"):
                     change = regions.moving(node, other)
                     if not _take(regions, change) and change and change.saving < -_HOPELESS_MOVE:
                         hopeless.add(case)
-        if not report("Checking") or regions.cost() > before - _LEAST_SAVING:
+        if not report("Checking") or regions.cost() > enough:
             return regions, regions.work < budget
 
 

@@ -144,6 +144,7 @@ METHODS: tuple[Method, ...] = (
         "Navlakha, Rastogi and Shrivastava, SIGMOD 2008",
         LosslessOptions,
         "lossless:summarize",
+        revision=4,
     ),
     _method(
         "s2l",

@@ -14,8 +14,8 @@ from explorer.methods.supernodes.rows import (
     NONE,
     Groups,
     Row,
+    add_edges,
     add_member,
-    add_unit,
     clear,
     load_edges,
     new_groups,
@@ -31,6 +31,8 @@ class State(NamedTuple):
     groups: Groups
     cost: np.ndarray
     """The superedges and corrections that involve each group."""
+    dilution: np.ndarray
+    """What a further member without edges would add to each group's blocks with the others."""
     mine: Row
     theirs: Row
     nearby: Row
@@ -38,10 +40,17 @@ class State(NamedTuple):
     """Of two-mode data. Only groups of one side may merge."""
 
 
-def new_state(graph: Graph) -> State:
-    level, (mine, theirs, nearby) = node_level(graph), map(new_row, [graph.node_count] * 3)
-    cost = graph.degrees.copy()
-    return State(level, new_groups(level), cost, mine, theirs, nearby, sides_of(graph))
+def new_state(graph: Graph, nodes: np.ndarray | None = None) -> State:
+    """Of all the nodes, or of these. They ascend, and all that have an edge are among them."""
+    level, side = node_level(graph), sides_of(graph)
+    if nodes is not None and len(nodes) < len(side):
+        number = np.empty(len(side), np.uint32)
+        number[nodes] = np.arange(len(nodes))
+        rows = level.indptr[np.append(nodes, -1)], number[level.indices], level.weights
+        level, side = Level(*rows, level.size[nodes], level.inner[nodes]), side[nodes]
+    cost, (mine, theirs, nearby) = np.diff(level.indptr), map(new_row, [len(side)] * 3)
+    costs = cost.astype(np.int64), np.zeros(len(side), np.int32)
+    return State(level, new_groups(level), *costs, mine, theirs, nearby, side)
 
 
 def two_step_paths(graph: Graph) -> int:
@@ -71,29 +80,55 @@ def merged_cost(state: State, u: int, v: int) -> int:
 
 
 @inline_kernel
-def _add_neighbours(state: State, r: int) -> None:
-    member = int64(state.groups.head[r])
-    while member != NONE:
-        add_unit(state.level, state.groups, state.nearby, member)
-        member = int64(state.groups.after[member])
+def _diluted(edges: int, size: int, width: int) -> int:
+    """What a block's entries rise by if the group of this size gains a member without edges."""
+    return entries(edges, (size + 1) * width) - entries(edges, size * width)
 
 
 @inline_kernel
-def load_nearby(state: State, u: int) -> None:
-    """Put u's edges in `mine`, and in `nearby` those of u and of every group next to it."""
-    load_edges(state.level, state.groups, state.mine, u)
-    clear(state.nearby)
-    _add_neighbours(state, u)
-    for i in range(state.mine.lengths[0]):
-        _add_neighbours(state, int64(state.mine.touched[i]))
+def load_nearby(state: State, u: int, thinnest: float) -> None:
+    """Put u's edges in `mine`, and in `nearby` the groups within two hops, for `most_saved`.
+
+    Each has 1, plus the most that the blocks it shares with u can save, plus their dilution.
+    No path is followed through a block with a density below `thinnest`.
+    """
+    mine, theirs, nearby, sizes = state.mine, state.theirs, state.nearby, state.groups.size
+    load_edges(state.level, state.groups, mine, u)
+    clear(nearby)
+    size = int64(sizes[u])
+    for i in range(mine.lengths[0]):
+        v = int64(mine.touched[i])
+        edges, other = int64(mine.edges[v]), int64(sizes[v])
+        # The blocks within the two and between them become one, which saves up to 2.
+        add_edges(nearby, v, 3 + _diluted(edges, size, other) + _diluted(edges, other, size))
+    for r in mine.touched[: mine.lengths[0]]:
+        own, width = int64(mine.edges[r]), int64(sizes[r])
+        if r == u or own < thinnest * size * width:
+            continue
+        load_edges(state.level, state.groups, theirs, int64(r))
+        own_cost = entries(own, (size + 1) * width)
+        for v in theirs.touched[: theirs.lengths[0]]:
+            edges, other = int64(theirs.edges[v]), int64(sizes[v])
+            apart = own_cost + entries(edges, (other + 1) * width)
+            saved = max(apart - entries(own + edges, (size + other) * width), 0)
+            add_edges(nearby, int64(v), saved + (nearby.edges[v] == 0))
+
+
+@inline_kernel
+def most_saved(state: State, u: int, v: int) -> int:
+    """After `load_nearby`, a bound on the entries that merging u with a nearby v saves."""
+    return state.nearby.edges[v] - 1 - state.dilution[u] - state.dilution[v]
 
 
 @inline_kernel
 def _charge_neighbours(state: State, row: Row, u: int, sign: int) -> None:
-    sizes = state.groups.size
-    for i in range(row.lengths[0]):
-        r = row.touched[i]
-        state.cost[r] += sign * entries(int64(row.edges[r]), sizes[u] * sizes[r])
+    size, dilution = int64(state.groups.size[u]), 0
+    for r in row.touched[: row.lengths[0]]:
+        edges, width = int64(row.edges[r]), int64(state.groups.size[r])
+        state.cost[r] += sign * entries(edges, size * width)
+        state.dilution[r] += sign * _diluted(edges, width, size)
+        dilution += (r != u) * _diluted(edges, size, width)
+    state.dilution[u] = dilution
 
 
 @borrowing_kernel

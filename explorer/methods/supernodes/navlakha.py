@@ -11,9 +11,11 @@ from explorer.errors import UserError
 from explorer.graph import Graph
 from explorer.methods.supernodes.lossless_cost import (
     State,
+    entries,
     load_nearby,
     merge,
     merged_cost,
+    most_saved,
     new_state,
     two_step_paths,
 )
@@ -23,6 +25,9 @@ from explorer.progress import Progress
 
 LIMITS = {"greedy": (50_000, 20_000_000), "randomized": (500_000, 200_000_000)}
 """The most edges, and the most paths of two edges, that each search takes on."""
+_LOOSEST = 32
+"""The published saving counts a block between the two twice, so linked groups seem to save when
+they do not. Left to that, one group of Randomized's can swallow the graph."""
 
 
 def greedy(graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
@@ -35,7 +40,7 @@ def greedy(graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     rated = [0.0] * graph.node_count
 
     def rate(u: int) -> int:
-        rated[u], partner = best_partner(state, u)
+        rated[u], partner = best_partner(state, u, graph.node_count)
         if rated[u] > 0:
             heapq.heappush(heap, (-rated[u], u))
         return partner
@@ -68,7 +73,7 @@ def randomized(graph: Graph, seed: int, progress: Progress) -> tuple[np.ndarray,
         progress(1 - len(unfinished) / graph.node_count, "Merging random nodes")
         at = rng.integers(len(unfinished))
         u = unfinished[at]
-        saving, v = best_partner(state, u)
+        saving, v = best_partner(state, u, _LOOSEST)
         if saving > 0:
             merge(state, u, v)
             merges.append((u, v))
@@ -93,18 +98,24 @@ def _check_size(graph: Graph, strategy: str) -> None:
 
 
 @borrowing_kernel
-def best_partner(state: State, u: int) -> tuple[float, int]:
-    """The largest share of their costs that u and a group within two hops save, and that group."""
-    load_nearby(state, u)
-    best, partner = 0.0, u
+def best_partner(state: State, u: int, loosest: int) -> tuple[float, int]:
+    """The largest share of their costs that u and a group within two hops save, and that group.
+
+    A merge into more than `loosest` nodes must also lower the total.
+    """
+    load_nearby(state, u, 0.0)
+    best, partner, sizes = 0.0, u, state.groups.size
     for i in range(state.nearby.lengths[0]):
         v = int64(state.nearby.touched[i])
         both = state.cost[u] + state.cost[v]
-        # The merged group costs at least the dearer one's cost less 1.
-        may_merge = v != u and state.side[v] == state.side[u]
-        if may_merge and min(state.cost[u], state.cost[v]) + 1 > best * both:
+        # The merged group costs at least the dearer one's cost less 1. A block between the two
+        # is in the costs of both.
+        most = most_saved(state, u, v) + state.mine.edges[v]
+        most = min(most, state.cost[u] + 1, state.cost[v] + 1)
+        if most > best * both and v != u and state.side[v] == state.side[u]:
             load_edges(state.level, state.groups, state.theirs, v)
-            saving = (both - merged_cost(state, u, v)) / both
-            if saving > best:
-                best, partner = saving, v
+            saved = both - merged_cost(state, u, v)
+            shared = entries(int64(state.mine.edges[v]), int64(sizes[u]) * sizes[v])
+            if saved / both > best and (saved > shared or sizes[u] + sizes[v] <= loosest):
+                best, partner = saved / both, v
     return best, partner

@@ -15,7 +15,7 @@ from explorer.methods.node_attributes import coded
 from explorer.methods.supernodes.joint import buckets, lsh
 from explorer.methods.supernodes.joint.agsummary import best_merge
 from explorer.methods.supernodes.joint.cost import new_tally
-from explorer.methods.supernodes.lossless_cost import new_state
+from explorer.methods.supernodes.lossless_cost import load_nearby, merge, most_saved, new_state
 from tests.methods.attributes.labelled import id_groups, labelled_graphs, with_attributes
 from tests.support import from_networkx
 
@@ -81,6 +81,20 @@ def test_agsummary_starts_with_the_largest_fall_and_ends_when_there_is_none(grap
     assert first == max([0, *falls(graph, np.arange(n))])
     summary = explorer.summarize(graph, "agsummary", attributes="team,floor")
     assert max(falls(graph, summary.group), default=0) <= 0
+
+
+@pytest.mark.parametrize("density", [0.15, 0.5, 0.85])
+def test_no_merge_saves_more_than_its_bound(density):
+    graph, rng = from_networkx(nx.gnp_random_graph(16, density, 0)), np.random.default_rng(0)
+    state = new_state(graph)
+    while len(live := np.unique(state.groups.of).tolist()) > 1:
+        group = state.groups.of
+        for u in live:
+            load_nearby(state, u, 0.0)
+            for v in set(state.nearby.touched[: state.nearby.lengths[0]].tolist()) - {u}:
+                after = slow_cost(graph, np.where(group == v, u, group))
+                assert slow_cost(graph, group) - after <= most_saved(state, u, v)
+        merge(state, *rng.choice(live, 2, replace=False))
 
 
 @settings(max_examples=40)

@@ -68,7 +68,7 @@ def test_greedy_on_the_papers_example():
     assert [size(summary) for summary in summaries] == [11, 10, 7, 6, 6]
     assert sorted(summaries[3].added.tolist()) == [pair("ae"), pair("dh")]
     assert len(summaries[3].removed) == 0
-    best = navlakha.best_partner(new_state(G8), G8_NODE["f"])
+    best = navlakha.best_partner(new_state(G8), G8_NODE["f"], 8)
     assert best == (2 / 5, G8_NODE["e"])
 
 
@@ -119,6 +119,11 @@ def test_randomized_merges_only_at_a_saving(graph, seed):
     for labels, merge in zip(steps, summary.merges, strict=False):
         assert slow_saving(graph, labels, *merge) > 0
     assert sorted(groups_of(steps[-1])) == sorted(groups_of(summary.group))
+
+
+def test_no_group_of_randomized_swallows_the_graph():
+    graph = from_networkx(nx.powerlaw_cluster_graph(1500, 4, 0.3, 0))
+    assert lossless(graph, strategy="randomized").items.sizes.max() < 100
 
 
 def test_apxmdl_on_the_papers_example():

@@ -57,22 +57,23 @@ def _reduction(acyclic: sp.csr_array, progress: Progress) -> np.ndarray:
             f"With its cycles contracted, this graph has {len(children):,} links and {joins:,} "
             "nodes that several point to. That is too many for reachability: narrow it first."
         )
+    # Numbered parents first, the rows stream from memory, and a pass ends at its last join.
     order = _parents_first(indptr, children, parents.copy())
-    is_parent = np.diff(indptr)[order] > 0
-    upper, places = order[is_parent], np.flatnonzero(is_join[order])
-    bit, implied = np.full(count, -1), np.zeros(len(children), bool)
-    bit[order[places]] = np.arange(joins)
-    before = np.cumsum(is_parent)[places]
+    ordered = matrix_of(*np.argsort(order)[pairs].T, count)
+    rows = ordered.indptr.astype(np.uint64), ordered.indices.astype(np.uint32)
+    places, implied = np.flatnonzero(is_join[order]), np.zeros(len(children), bool)
+    bit = np.full(count, -1, np.int32)
+    bit[places] = np.arange(joins)
     below = np.empty((min(thread_count(), _MOST_THREADS), count, WORDS), np.int64)
 
     def mark(thread: int, first: int) -> None:
         if not thread:
             progress(first / joins, "Removing implied links")
-        above = upper[: before[min(first + 64 * WORDS, joins) - 1]]
-        _mark_implied(indptr, children, above, bit, first, below[thread], implied)
+        last = int(places[first : first + 64 * WORDS][-1])
+        _mark_implied(*rows, last, bit, first, below[thread], implied)
 
     map_on_threads(mark, range(0, joins, 64 * WORDS), len(below))
-    return pairs[~implied]
+    return order[pairs_of(ordered)[~implied]]
 
 
 @kernel
@@ -95,26 +96,29 @@ def _parents_first(indptr: np.ndarray, children: np.ndarray, waiting: np.ndarray
 def _mark_implied(
     indptr: np.ndarray,
     children: np.ndarray,
-    order: np.ndarray,
+    last: int,
     bit: np.ndarray,
     first: int,
     below: np.ndarray,
     implied: np.ndarray,
 ) -> None:
-    """Of the arcs into the nodes whose bit, less `first`, fits in a row of the scratch `below`."""
-    has_any = np.zeros(len(bit), np.bool_)
-    for at in range(len(order) - 1, -1, -1):
-        node = order[at]
-        for word in range(WORDS):
-            below[node, word] = 0
+    """Of the arcs into the nodes whose bit is from `first` on, as far as the node `last`."""
+    has_any, own = np.zeros(last + 1, np.bool_), np.zeros(below.shape[1], np.int64)
+    for node in range(last, -1, -1):
+        # A child that another leads to comes after that one.
         for arc in range(indptr[node], indptr[node + 1]):
-            if has_any[children[arc]]:
+            child = children[arc]
+            if child > last:
+                break
+            place = bit[child] - first
+            if place >= 0:
+                implied[arc] = (own[place >> 6] >> (place & 63)) & 1 == 1
+                own[place >> 6] |= 1 << (place & 63)
+                has_any[node] = True
+            if has_any[child]:
                 has_any[node] = True
                 for word in range(WORDS):
-                    below[node, word] |= below[children[arc], word]
-        for arc in range(indptr[node], indptr[node + 1]):
-            place = bit[children[arc]] - first
-            if 0 <= place < 64 * WORDS:
-                implied[arc] = (below[node, place >> 6] >> (place & 63)) & 1 == 1
-                below[node, place >> 6] |= 1 << (place & 63)
-                has_any[node] = True
+                    own[word] |= below[child, word]
+        if has_any[node]:
+            for word in range(WORDS):
+                below[node, word], own[word] = own[word], 0

@@ -23,7 +23,7 @@ METHODS: tuple[Method, ...] = (
         scaling="Quadratic in the degrees, and refuses over 60 million two-step paths",
         ratio="joint_ratio",
         sample="southern-women",
-        revision=2,
+        revision=3,
     ),
     Method(
         name="lsh",
@@ -39,6 +39,6 @@ METHODS: tuple[Method, ...] = (
         differs="The cost is ours.",
         ratio="joint_ratio",
         sample="botnet",
-        revision=3,
+        revision=4,
     ),
 )

@@ -22,6 +22,7 @@ from explorer.methods.supernodes.lossless_cost import (
     load_nearby,
     merge,
     merged_cost,
+    most_saved,
     new_state,
     two_step_paths,
 )
@@ -30,7 +31,9 @@ from explorer.progress import Progress, stage
 from explorer.summaries.supernodes import SupernodeSummary
 
 _MOST_PATHS = 60_000_000
-"""Each costs up to a microsecond, and a node with d neighbours is the middle of d² / 2."""
+"""Each costs up to half a microsecond, and a node with d neighbours is the middle of d² / 2."""
+_THINNEST = 1 / 512
+"""A stray edge into a large group would put much of the graph within two hops."""
 
 
 def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> SupernodeSummary:
@@ -43,16 +46,18 @@ def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> Su
             "sets (lsh): it lowers the same cost, with no limit."
         )
     state, tally = new_state(graph), new_tally(columns, graph.node_count)
-    done = 0.0
-    # A merge can raise the fall of pairs next to it, so all are rated again until none falls.
-    while _merge_pairs(state, tally, stage(progress, done, done := done + (0.9 - done) * 0.6)):
-        pass
+    done, is_stale = 0.0, graph.degrees > 0
+    # A merge can raise the fall of pairs next to it, so those are rated again until none falls.
+    while is_stale.any():
+        part = stage(progress, done, done := done + (0.9 - done) * 0.6)
+        _merge_pairs(state, tally, is_stale, part)
     return joint_summary(graph, columns, state.groups.of, notes, stage(progress, 0.9, 1))
 
 
-def _merge_pairs(state: State, tally: Tally, progress: Progress) -> bool:
-    """One pass, largest fall first. Returns whether anything was merged."""
-    heap, live = [], np.flatnonzero(state.groups.arcs).tolist()
+def _merge_pairs(state: State, tally: Tally, is_stale: np.ndarray, progress: Progress) -> None:
+    """One pass from the stale groups, largest fall first."""
+    heap, live = [], np.flatnonzero(is_stale & (state.groups.size > 0)).tolist()
+    is_stale[:] = False
     for done, u in enumerate(live):
         progress(0.3 * done / len(live), "Rating pairs")
         if fall := best_merge(state, tally, u)[0]:
@@ -66,24 +71,22 @@ def _merge_pairs(state: State, tally: Tally, progress: Progress) -> bool:
         if fall >= -key:
             merge(state, u, v)
             tally.majority[u] = majority
+            is_stale[state.mine.touched[: state.mine.lengths[0]]] = True
             fall = best_merge(state, tally, u)[0]
         if fall:
             heapq.heappush(heap, (-fall, u))
-    return count > 0
 
 
 @borrowing_kernel
 def best_merge(state: State, tally: Tally, u: int) -> tuple[int, int, int]:
     """The largest fall from merging u with a group within two hops; that group; their majority."""
     groups, sizes, attributes = state.groups, state.groups.size, len(tally.most)
-    load_nearby(state, u)
+    load_nearby(state, u, _THINNEST)
     best, partner, best_majority = 0, u, 0
     count_in(tally, groups, u, int64(1))
     for i in range(state.nearby.lengths[0]):
         v = int64(state.nearby.touched[i])
-        # Two blocks that become one save at most one entry, and need a path from u to v.
-        paths = min(state.nearby.edges[v], state.mine.lengths[0], state.cost[v])
-        most = paths + (sizes[u] + sizes[v] > 2) + attributes
+        most = most_saved(state, u, v) + attributes
         if v == u or most <= best or state.side[v] != state.side[u]:
             continue
         majority = _majority_with(tally, state, v)

@@ -12,6 +12,7 @@ from explorer.compiled import (
     thread_count,
 )
 from explorer.graph import Graph
+from explorer.graph.sides import sides_of
 from explorer.methods.node_attributes import kinds_of
 from explorer.methods.supernodes.joint import AttributeOptions
 from explorer.methods.supernodes.joint.buckets import BANDS, REACH, Buckets, gather, hashed
@@ -33,6 +34,8 @@ _PATIENCE = 8
 """Partners in a row that may fail to lower the cost before a set is closed."""
 _MOST_ROUNDS = 40
 _MOST_ARCS_HASHED = 80_000_000
+_EDGES_PER_MERGE = 40_000
+"""A round that merges less is the last: it saved too little to pay for another."""
 _GROUPS_PER_STEP = 8000
 _GROUPS_PER_TASK = 250
 
@@ -56,12 +59,14 @@ class _Worker(NamedTuple):
 def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> SupernodeSummary:
     columns, notes = any_chosen(graph, options.attributes)
     n, rng = graph.node_count, np.random.default_rng(options.seed)
-    state, tally = new_state(graph), new_tally(columns, n)
     # Many unlinked nodes of one kind and side are a group as they are, and sit the search out.
-    kind = kinds_of(columns, n) * (int(state.side.max(initial=0)) + 1) + state.side
+    side = sides_of(graph)
+    kind = kinds_of(columns, n) * (int(side.max(initial=0)) + 1) + side
     is_unlinked = graph.degrees == 0
     sits_out = is_unlinked & (np.bincount(kind, is_unlinked)[kind] >= _LONGEST_SET)
-    live = np.flatnonzero(~sits_out)
+    nodes = np.flatnonzero(~sits_out)
+    state, live = new_state(graph, nodes), np.arange(len(nodes))
+    tally = new_tally([column._replace(codes=column.codes[nodes]) for column in columns], len(live))
     work = len(graph.indices) + 10 * len(live) + 1
     rounds = int(np.clip(_MOST_ARCS_HASHED // work, 4, _MOST_ROUNDS))
     workers = [
@@ -72,11 +77,12 @@ def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> Su
     for part in steps(stage(progress, 0, 0.9), rounds):
         live = live[state.groups.size[live] > 0]
         merged = _merge_round(workers, hashed(state, tally, live, rng), merged, part)
-        if not merged:
+        if merged <= graph.edge_count // _EDGES_PER_MERGE:
             break
-    if merged:
+    else:
         notes += (f"Stopped at its budget of {rounds} rounds; the last merged {merged:,} more.",)
-    labels = np.where(sits_out, n + kind, state.groups.of)
+    labels = n + kind
+    labels[nodes] = state.groups.of
     return joint_summary(graph, columns, labels, notes, stage(progress, 0.9, 1))
 
 
