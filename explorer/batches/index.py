@@ -32,7 +32,7 @@ def write_index(batch: Batch) -> None:
         batch=batch,
         done=done,
         waiting=sum(result.status == "waiting" for result in batch.results),
-        has_seeds=any(result.seed for result in done),
+        has_periods=any(result.period for result in done),
         methods=METHODS,
         picture=picture,
         links=links,

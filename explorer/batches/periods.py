@@ -110,7 +110,9 @@ def _period(rows: Rows, length: Length, start: float, end: float, last: float) -
             title = clock.moment(start, "second" if width % MINUTE else "minute")
         if length.unit == "month":
             name = f"{first:%Y-%m}" if width % 12 else str(first.year)
-            title = {1: clock.moment(start, "month"), 12: str(first.year)}.get(width, title)
+            opening, closing = (clock.moment(time, "month") for time in (start, end - 1))
+            title = f"{opening.removesuffix(f' {final.year}')} to {closing}"
+            title = {1: opening, 12: str(first.year)}.get(width, title)
     # `until` includes its time. The plainest way to write it must not miss a fraction of a second.
     until = next((text for text in untils if last <= span_of(text, rows)[1] < end), repr(last))
     return Period(

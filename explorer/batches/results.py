@@ -42,6 +42,8 @@ class Batch:
     """The page."""
     names: dict[str, str]
     """What to call each input: its name, with only the folders that tell it from the others."""
+    tells_seeds: bool = False
+    """Whether any but the usual seed was asked for."""
     by_source: dict[str, list[Result]] = field(default_factory=dict)
     remarks: dict[str, str] = field(default_factory=dict)
     """On how an input was read, and cut into periods."""
@@ -65,7 +67,8 @@ class Batch:
 
     def title_of(self, result: Result) -> str:
         parts = [self.names[result.source], result.period and result.period.title, result.method]
-        return " · ".join(filter(None, [*parts, f"seed {result.seed}" * bool(result.seed)]))
+        seed = f"seed {result.seed}" * (self.tells_seeds and result.seed is not None)
+        return " · ".join(filter(None, [*parts, seed]))
 
     def causes(self) -> list[tuple[str, str]]:
         """What failed, and why. Results of one input that share a cause are told once."""
@@ -76,7 +79,8 @@ class Batch:
         for (source, cause), own in alike.items():
             title = self.title_of(own[0]) + f", and {len(own) - 1:,} more" * (len(own) > 1)
             is_all = len(own) == len(self.by_source[source]) > 1
-            found.append((self.names[source] if is_all else title, cause))
+            what = self.names[source] if is_all else title
+            found.append((what, cause.removeprefix(f"{Path(source).name}: ")))
         return found
 
     def table(self) -> dict[str, Any]:

@@ -128,7 +128,7 @@ def _dispatcher(executor: Executor, options: BatchOptions) -> Dispatcher:
 
 class _Run:
     def __init__(self, request: Request, out: Path, names: dict[str, str]) -> None:
-        self.request, self.batch = request, Batch(out / INDEX_PAGE, names)
+        self.request, self.batch = request, Batch(out / INDEX_PAGE, names, any(request.seeds))
         self.folders = {source: InputFolder(out, source) for source in names}
 
     def first_tasks(self, progress: Progress) -> list[Task]:
@@ -206,6 +206,7 @@ class _Run:
 
         add(tasks)
         ended, count, step = 0, len(tasks), "Starting the workers"
+        uncut = {task.result for task in tasks if not isinstance(task.work, Summarizing)}
         due = time.monotonic() + INDEX_SECONDS
         progress(0, step)
         with closing(dispatcher.answers()) as answers:
@@ -213,12 +214,13 @@ class _Run:
                 if answered:
                     task, answer = answered
                     add(more := self._take(task, answer))
+                    uncut.discard(task.result)
                     if isinstance(answer, PeriodList):
                         count += len(more) - 1
                     else:
                         ended += 1
                         title = self.batch.title_of(task.result)
-                        step = f"{ended:,} of {count:,}: {title}"
+                        step = f"{ended:,} of {count:,}{' or more' * bool(uncut)}: {title}"
                         step += " (failed)" * isinstance(answer, Failure)
                 progress(ended / max(count, 1), step)
                 if (started := time.monotonic()) > due:

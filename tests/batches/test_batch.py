@@ -256,3 +256,13 @@ def test_a_folder_that_is_in_use_is_left_alone(batch, log, tmp_path):
 def test_its_own_index_is_no_input(batch, log):
     table = batch(log).index.with_suffix(".csv")
     assert statuses(batch([log, table])) == ["skipped"]
+
+
+def test_steps_and_causes_tell_each_thing_once(batch, log, write):
+    steps = []
+    files = [write("hello\n", "broken.csv"), log]
+    done = batch(files, every="month", seeds="0,1", progress=lambda _, step: steps.append(step))
+    assert "1 of 2 or more: broken.csv (failed)" in steps
+    assert "2 of 5: log.csv · January 2024 · vog · seed 0" in steps
+    ((what, cause),) = done.causes()
+    assert what == "broken.csv" and cause.startswith("it has only one column")

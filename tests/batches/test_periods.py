@@ -39,7 +39,11 @@ def test_periods_follow_the_calendar_in_the_files_zone(cut):
     assert remark == "In no period: 1 row without a time."
     weeks = [period.title for period in cut(times, "week")[1]]
     assert weeks == ["26 February to 3 March 2024", "29 April to 5 May 2024"]
-    assert [p.until for p in cut(times, "quarter")[1]] == ["2024-03-31", "2024-06-30"]
+    quarters = [(period.title, period.until) for period in cut(times, "quarter")[1]]
+    assert quarters == [
+        ("January to March 2024", "2024-03-31"),
+        ("April to June 2024", "2024-06-30"),
+    ]
 
 
 def test_the_users_own_span_cuts_the_first_and_last(cut):

@@ -93,6 +93,14 @@ def test_rows_sort_by_any_column(ring):
             assert shown == list(zip(wanted.source, wanted.target, strict=True))
 
 
+def test_a_typed_time_shows_its_fraction_only_if_it_has_one():
+    times = pd.to_datetime([AUGUST_15 * 1000, AUGUST_15 * 1000 + 50], unit="ms")
+    frame = pd.DataFrame({"source": ["a", "a"], "target": ["b", "c"], "time": times})
+    summary = explorer.summarize(explorer.load(frame), "vog")
+    shown = [row[2].text for row in row_evidence(summary, node_id(0)).page().rows]
+    assert shown[0] == "2013-08-15 00:00:00" and shown[1].startswith("2013-08-15 00:00:00.05")
+
+
 def test_an_opened_glyph_has_an_arrow_for_each_way(ring):
     scene = Picture(opened=[0]).scene(view_of(ring), Notebook())
     name = {glyph.id: glyph.label for glyph in scene.glyphs}

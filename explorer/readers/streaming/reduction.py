@@ -48,7 +48,7 @@ def count_log(
             raise context.error(f"{file.name} {change} while it was read. Leave it out, or wait.")
     context.progress(0.45, "Numbering the nodes")
     table = _table(names, found, plan)
-    about = _about(log, plan, found, table, sample)
+    about = _about(log, plan, streaming, found, table, sample)
     assert about.counting is not None
     about.counting.chosen = chosen_rows(narrowing)
     used = narrowing.model_dump(include={"rows_where", "since", "until"})
@@ -113,7 +113,9 @@ def _table(names: Names, found: Counted, plan: Plan) -> pa.Table:
     return pa.table(columns if found.grain == EACH_WEIGHT else columns | {COUNT: count})
 
 
-def _about(log: Log, plan: Plan, found: Counted, table: pa.Table, sample: Rows) -> About:
+def _about(
+    log: Log, plan: Plan, streaming: Streaming, found: Counted, table: pa.Table, sample: Rows
+) -> About:
     facts, grain, own = found.facts, found.grain, plan.counting.model_copy(deep=True)
     own.file_columns = list(dict.fromkeys(own.file_columns + facts.remarks.names))
     if facts.first <= facts.last:
@@ -124,14 +126,17 @@ def _about(log: Log, plan: Plan, found: Counted, table: pa.Table, sample: Rows) 
         own.time_bin, own.bin_reach = grain, reach
     about = About.of(log.layout, facts.remarks, counting=own)
     clock = Clock(own.time_kind == "dates", in_seconds=own.in_seconds)
-    entries = f"Counted {counted(facts.rows, 'row')} into {len(table):,} entries, by link"
+    noun = "entry" if len(table) == 1 else "entries"
+    entries = f"Counted {counted(facts.rows, 'row')} into {len(table):,} {noun}, by link"
     if grain == EACH_WEIGHT:
         told = "Kept each row's link, time and weight. Its other cells stay in the log."
     elif own.time_bin:
         told = (
             f"{entries} and in time bins of {clock.length(grain)}. Each row's time counts as the "
-            f"start of its bin. For finer bins, read a shorter period, or set {option('time_bin')}."
+            "start of its bin."
         )
+        if streaming.time_bin is None:
+            told += f" For finer bins, read a shorter period, or set {option('time_bin')}."
     elif grain == NO_TIMES:
         told = f"{entries}. So many links leave no room for times, but see {option('time_bin')}."
     else:

@@ -1,5 +1,6 @@
 """The rows themselves, a page at a time, sorted by any column."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from explorer.summaries.item_rows import rows_of
 from explorer.views.selection import node_id
 
 PAGE_ROWS = 10
+_NO_FRACTION = re.compile(r"(?<=:\d\d:\d\d)\.0+(?!\d)")
 
 
 class Cell(NamedTuple):
@@ -57,6 +59,8 @@ def page(
         columns[name] = [Cell(t, node_id(n)) for t, n in zip(texts, nodes.tolist(), strict=True)]
     numbers = set(rows.number_columns)
     if rows.time is not None and rows.time_kind == "dates":
+        for name in columns.keys() & rows.named("time"):
+            columns[name] = [Cell(_NO_FRACTION.sub("", cell.text)) for cell in columns[name]]
         for name in numbers.intersection([rows.columns.get("time", "")]):
             numbers.remove(name)
             pairs = zip(columns[name], rows.time[shown], strict=True)
