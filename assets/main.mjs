@@ -13,7 +13,7 @@ import { showMessage } from "./modules/messages.js";
 import { markMethod } from "./modules/picker.js";
 import { replayScrubbed } from "./modules/replay.js";
 import { timelineDrawn, timelineSelect } from "./modules/timeline.js";
-import { readAddress, writeAddress } from "./modules/view.js";
+import { feedTabs, readAddress, writeAddress } from "./modules/view.js";
 import { weightChosen, weightDragged, weightSteps } from "./modules/weights.js";
 
 function selectionChanged(selection) {
@@ -25,7 +25,7 @@ function selectionChanged(selection) {
 const handlers = {
   canvasDrawn, chanceSoon, fill, followJob, followSpectra, listQuery, markMethod, matrixMoved, readAddress, replayScrubbed,
   resume, secondDrawn, secondFollow, selectionChanged, showMessage, weightChosen, weightDragged, weightSteps,
-  placeChanged, timelineDrawn, writeAddress,
+  feedTabs, placeChanged, timelineDrawn, writeAddress,
 };
 
 window.explorer = { TextField };

@@ -16,6 +16,8 @@ from contextlib import closing
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
+from explorer.app.ids import TAB_STORES
+
 CONNECTIONS = 6
 """As many as a browser opens to one server."""
 Props = dict[tuple[str, str], Any]
@@ -82,6 +84,7 @@ class Visitor:
         with ThreadPoolExecutor(CONNECTIONS) as pool:
             while changes:
                 self.props |= changes
+                changes |= self._feed_tabs()
                 if message := changes.get(("message", "data")):
                     raise RefusedError(message["text"])
                 answers = [pool.submit(self._callback, c, changes) for c in self._fired(changes)]
@@ -116,6 +119,15 @@ class Visitor:
         stores = {"shown": view["summary"], "shown-graph": view["graph"], "opened": []}
         stores |= {"selection": view.get("selection", ""), "tab": view.get("tab", self.get("tab"))}
         self.put({(store, "data"): value for store, value in stores.items()})
+
+    def _feed_tabs(self) -> Props:
+        """As `feedTabs` does. Returns what has changed."""
+        changes: Props = {}
+        for tab, store in TAB_STORES.items():
+            shown = self.get("shown-graph" if tab == "data" else "shown") or ""
+            if (value := shown if tab == self.get("tab") else None) != self.get(store):
+                self.props[store, "data"] = changes[store, "data"] = value
+        return changes
 
     def _fired(self, changes: Props) -> list[dict[str, Any]]:
         """Dash leaves out a callback with an input that is not on the page."""

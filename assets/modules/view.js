@@ -103,6 +103,13 @@ function markTab(tab) {
   }
 }
 
+/** Only the open tab hears what is shown: see `while_open` in explorer/app/state.py. */
+export function feedTabs(open, summary, graph) {
+  for (const [tab, store] of Object.entries(ids.TAB_STORES)) {
+    put(store, tab === open ? ((tab === "data" ? graph : summary) ?? "") : null);
+  }
+}
+
 export function writeAddress() {
   const view = currentView();
   markTab(view.tab);

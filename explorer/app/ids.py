@@ -75,6 +75,7 @@ SPECTRA_ENDED = "spectra-ended"
 SPECTRA_JOB = "spectra-job"
 SWITCHES = "picture-switches"
 TAB = "tab"
+TAB_STORES = {tab: f"in-{tab}" for tab in ("findings", "matrix", "scores", "compare", "data")}
 THEME = "theme"
 TIMELINE = "timeline"
 TIME_CHART = "time-chart"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal, TypeVar
 
-from dash import dcc, set_props
+from dash import Input, dcc, set_props
 from dash.exceptions import PreventUpdate
 
 from explorer.app import context, ids
@@ -35,11 +35,18 @@ STORES = {
     ids.INQUIRY_CHANGED: None,  # the known cases have changed, or reruns have ended
     ids.CHANCE_ENDED: None,
     MESSAGE: None,
+    **dict.fromkeys(ids.TAB_STORES.values()),
 }
 
 
 def stores() -> list[dcc.Store]:
     return [dcc.Store(name, data=value) for name, value in STORES.items()]
+
+
+def while_open(tab: str) -> Input:
+    """The key of what a tab shows: "" if there is none yet, and None while the tab is closed.
+    So a closed tab costs the server no call."""
+    return Input(ids.TAB_STORES[tab], "data")
 
 
 def need(value: Value | None) -> Value:

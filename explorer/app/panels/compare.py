@@ -7,7 +7,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html
 
 from explorer.app import context, ids, state
-from explorer.app.state import need
+from explorer.app.state import need, while_open
 from explorer.app.titles import part_title, run_title
 from explorer.app.widgets import button, chart, fragment, register_fragment
 from explorer.methods.registry import METHODS, method_named
@@ -61,14 +61,13 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("trade-off-slot", "children"),
         Output("history-html", "data"),
-        Input(ids.TAB, "data"),
-        Input(ids.SHOWN, "data"),
+        while_open("compare"),
         Input("measure", "value"),
         Input(ids.JOBS_ENDED, "data"),
         prevent_initial_call=True,
     )
-    def show(tab: str, shown: str | None, measure: str, _: Any) -> tuple[Any, str]:
-        if tab != "compare":
+    def show(shown: str | None, measure: str, _: Any) -> tuple[Any, str]:
+        if shown is None:
             return None, ""
         graph = context.store().summary_entry(need(shown)).graph
         history = distinct_runs(

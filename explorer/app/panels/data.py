@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, dcc, html
 from explorer.app import context, ids, state
 from explorer.app.messages import labelled
 from explorer.app.panels import files, reading
-from explorer.app.state import need
+from explorer.app.state import need, while_open
 from explorer.app.widgets import button, chart, form, form_state, form_values
 from explorer.options import OptionField
 from explorer.readers.options import Narrowing
@@ -74,16 +74,13 @@ def register(app: Dash) -> None:
 
     @app.callback(
         Output("data", "children"),
-        Input(ids.TAB, "data"),
-        Input(ids.SHOWN_GRAPH, "data"),
+        while_open("data"),
         Input(ids.DRAFT, "data"),
         Input(ids.JOB_CANCELLED, "data"),
         prevent_initial_call=True,
     )
-    def show(
-        tab: str, graph_key: str | None, draft: dict[str, Any] | None, _: Any
-    ) -> list[Any] | None:
-        if tab != "data":
+    def show(graph_key: str | None, draft: dict[str, Any] | None, _: Any) -> list[Any] | None:
+        if graph_key is None:
             return None
         if not draft:
             return _about(context.store().graph_entry(need(graph_key)))

@@ -8,7 +8,7 @@ import numpy as np
 from dash import Dash, Input, Output, State, dcc, html
 
 from explorer.app import context, ids
-from explorer.app.state import need
+from explorer.app.state import need, while_open
 from explorer.app.widgets import button, fragment, register_fragment
 from explorer.graph.index import is_among
 from explorer.jobs.tasks import RERUNS
@@ -78,16 +78,15 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("findings-html", "data"),
         Output("findings-tools-html", "data"),
-        Input(ids.TAB, "data"),
-        Input(ids.SHOWN, "data"),
+        while_open("findings"),
         Input(ids.ORDER, "data"),
         Input(MORE, "data"),
         Input(ids.NOTES_CHANGED, "data"),
         Input(ids.INQUIRY_CHANGED, "data"),
         prevent_initial_call=True,
     )
-    def show(tab: str, key: str | None, order: str | None, more: Any, *_: Any) -> tuple[str, str]:
-        if tab != "findings":
+    def show(key: str | None, order: str | None, more: Any, *_: Any) -> tuple[str, str]:
+        if key is None:
             return "", ""
         view = context.summary_view(need(key))
         summary, order = view.summary, findings.order_named(view, order)

@@ -7,7 +7,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html
 
 from explorer.app import context, ids
-from explorer.app.state import need, selected
+from explorer.app.state import need, selected, while_open
 from explorer.app.widgets import chart, in_browser
 
 HINT = (
@@ -26,13 +26,12 @@ def layout() -> list[Any]:
 def register(app: Dash) -> None:
     @app.callback(
         Output("matrix-slot", "children"),
-        Input(ids.TAB, "data"),
-        Input(ids.SHOWN, "data"),
+        while_open("matrix"),
         State(ids.SELECTION, "data"),
         prevent_initial_call=True,
     )
-    def mount(tab: str, key: str | None, selection: str) -> list[Any] | None:
-        if tab != "matrix":
+    def mount(key: str | None, selection: str) -> list[Any] | None:
+        if key is None:
             return None
         view = context.summary_view(need(key))
         if view.summary.IS_DETACHED:

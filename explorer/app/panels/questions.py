@@ -6,7 +6,7 @@ from dash import Dash, Input, Output, State, html
 from markupsafe import Markup
 
 from explorer.app import context, ids
-from explorer.app.state import need
+from explorer.app.state import need, while_open
 from explorer.app.widgets import TextField, button, fragment, register_fragment
 from explorer.errors import UserError
 
@@ -33,12 +33,11 @@ def register(app: Dash) -> None:
         Output("question-more", "hidden"),
         *(Output(name, "placeholder") for name in FIELDS),
         Output("question-answer-html", "data"),
-        Input(ids.TAB, "data"),
-        Input(ids.SHOWN, "data"),
+        while_open("scores"),
         prevent_initial_call=True,
     )
-    def offer(tab: str, key: str | None) -> tuple[Any, ...]:
-        if tab != "scores" or not (questions := context.summary_view(need(key)).questions):
+    def offer(key: str | None) -> tuple[Any, ...]:
+        if key is None or not (questions := context.summary_view(need(key)).questions):
             return True, "", True, "", "", ""
         hints = questions.hints
         return False, questions.title, len(hints) < 2, hints[0], hints[-1], ""

@@ -10,7 +10,7 @@ from dash.exceptions import PreventUpdate
 
 from explorer.app import context, ids
 from explorer.app.panels import questions
-from explorer.app.state import need
+from explorer.app.state import need, while_open
 from explorer.app.widgets import TextField, button, chart, fragment, in_browser, register_fragment
 from explorer.errors import UserError
 from explorer.jobs.tasks import AT_ONCE_UP_TO, ExtraTask
@@ -56,8 +56,8 @@ def layout() -> html.Div:
     )
 
 
-def _wanted(tab: str, key: str | None, *asking: str) -> Reconstruction | None:
-    if tab != "scores":
+def _wanted(key: str | None, *asking: str) -> Reconstruction | None:
+    if key is None:
         return None
     summary_view = context.summary_view(need(key))
     is_wanted = summary_view.graph.edge_count <= AT_ONCE_UP_TO or ctx.triggered_id in asking
@@ -85,7 +85,6 @@ def _node(summary_view: SummaryView, text: str | None, default: int) -> int | No
 
 
 def register(app: Dash) -> None:
-    view = Input(ids.TAB, "data"), Input(ids.SHOWN, "data")
     in_browser(app, "followSpectra", Input(ids.SPECTRA_JOB, "data"))
     in_browser(app, "chanceSoon", Input(ids.DRAWN, "data"), Input(ids.SHOWN, "data"))
     questions.register(app)
@@ -97,11 +96,11 @@ def register(app: Dash) -> None:
         Output("score-charts", "children"),
         Output("supernode-scores", "hidden"),
         Output("cut-norm-html", "data"),
-        *view,
+        while_open("scores"),
         prevent_initial_call=True,
     )
-    def show(tab: str, key: str | None) -> tuple[Any, ...]:
-        if tab != "scores":
+    def show(key: str | None) -> tuple[Any, ...]:
+        if key is None:
             return "", None, True, ""
         summary_view = context.summary_view(need(key))
         facts, charts = _details_and_charts(need(key))
@@ -111,12 +110,12 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("chance-html", "data"),
         Output("all-metrics-html", "data"),
-        *view,
+        while_open("scores"),
         Input(ids.CHANCE_ENDED, "data"),
         prevent_initial_call=True,
     )
-    def show_chance(tab: str, key: str | None, ended: Any) -> tuple[str, str]:
-        if tab != "scores":
+    def show_chance(key: str | None, ended: Any) -> tuple[str, str]:
+        if key is None:
             return "", ""
         summary = context.summary_view(need(key)).summary
         problem = ended.get("problem") if ended and ended["summary"] == key else None
@@ -136,34 +135,35 @@ def register(app: Dash) -> None:
         Output("spectra", "children"),
         Output("spectra-offer", "hidden"),
         Output(ids.SPECTRA_JOB, "data"),
-        *view,
+        while_open("scores"),
         Input("spectra-ask", "n_clicks"),
         Input(ids.SPECTRA_ENDED, "data"),
         prevent_initial_call=True,
     )
-    def show_spectra(tab: str, key: str | None, _: int, ended: Any) -> tuple[list[Any], bool, Any]:
+    def show_spectra(key: str | None, _: int, ended: Any) -> tuple[list[Any], bool, Any]:
         """They take seconds, so a worker computes them, once."""
-        store, key = context.store(), need(key)
-        if tab == "scores" and store.has("spectra", key):
+        if key is None:
+            return [], False, None
+        if (store := context.store()).has("spectra", need(key)):
             figure, caption = json.loads(store.path("spectra", key).read_bytes())
             return [chart(figure, 300), html.P(caption, className="muted")], True, None
         if ctx.triggered_id == ids.SPECTRA_ENDED:
             return [html.P(ended.get("problem"), className="muted")], False, None
-        if _wanted(tab, key, "spectra-ask") is None:
+        if _wanted(key, "spectra-ask") is None:
             return [], False, None
         job = context.server().queue.submit(store, ExtraTask(extra="spectra", summary=key))
         return [html.P("Working out the spectra…", className="muted")], True, {"id": job.id}
 
     @app.callback(
         Output("answers-html", "data"),
-        *view,
+        while_open("scores"),
         Input("query-ask", "n_clicks"),
         State("query-node", "value"),
         State("query-other", "value"),
         prevent_initial_call=True,
     )
-    def answer(tab: str, key: str | None, _: int, name: str, other_name: str) -> str:
-        matrix = _wanted(tab, key, "query-ask")
+    def answer(key: str | None, _: int, name: str, other_name: str) -> str:
+        matrix = _wanted(key, "query-ask")
         if matrix is None:
             return ""
         summary_view = context.summary_view(need(key))

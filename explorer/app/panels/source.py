@@ -140,6 +140,7 @@ def register(app: Dash) -> None:
         *(Input(name, "value") for name in controls),
     ]
     in_browser(app, "writeAddress", *parts)
+    in_browser(app, "feedTabs", *(Input(n, "data") for n in (ids.TAB, ids.SHOWN, ids.SHOWN_GRAPH)))
 
     @app.callback(Input(ids.ADDRESS, "data"), prevent_initial_call=True)
     def open_page(address: dict[str, Any]) -> None:
