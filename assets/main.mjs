@@ -4,7 +4,7 @@ import { canvasDrawn, canvasSelect, secondDrawn, secondFollow } from "./modules/
 import "./modules/events.js";
 import { chanceSoon } from "./modules/extras.js";
 import { TextField } from "./modules/fields.js";
-import { fill } from "./modules/fragments.js";
+import { Filler } from "./modules/fragments.js";
 import { followJob, followSpectra, resume } from "./modules/jobs.js";
 import { listQuery, listSelect } from "./modules/list.js";
 import { placeChanged } from "./modules/map.js";
@@ -20,15 +20,16 @@ function selectionChanged(selection) {
   canvasSelect(selection);
   listSelect(selection);
   timelineSelect(selection);
+  secondFollow();
 }
 
 const handlers = {
-  canvasDrawn, chanceSoon, fill, followJob, followSpectra, listQuery, markMethod, matrixMoved, readAddress, replayScrubbed,
+  canvasDrawn, chanceSoon, followJob, followSpectra, listQuery, markMethod, matrixMoved, readAddress, replayScrubbed,
   resume, secondDrawn, secondFollow, selectionChanged, showMessage, weightChosen, weightDragged, weightSteps,
   feedTabs, placeChanged, timelineDrawn, writeAddress,
 };
 
-window.explorer = { TextField };
+window.explorer = { Filler, TextField };
 window.dash_clientside ??= {};
 dash_clientside.explorer = Object.fromEntries(
   Object.entries(handlers).map(([name, handler]) => [name, (...values) => void handler(...values)]),

@@ -162,21 +162,28 @@ function highlight(cy, chosenId, litIds) {
   const lit = cy.nodes().filter((glyph) => litIds.has(selectionOf(glyph)));
   const chosen = cy.elements().filter((glyph) => chosenId && selectionOf(glyph) === chosenId);
   const marked = chosen.union(lit);
+  const items = new Set(marked.filter(".opened").map((glyph) => glyph.data("item")));
+  const members = cy.nodes().filter((glyph) => items.has(glyph.data("item")));
+  const near = (chosen.length ? chosen.closedNeighborhood() : lit).union(marked).union(members.closedNeighborhood());
   cy.batch(() => {
-    cy.elements(".chosen, .lit, .dimmed").removeClass("chosen lit dimmed");
-    if (!marked.length) return;
-    const items = new Set(marked.filter(".opened").map((glyph) => glyph.data("item")));
-    const members = cy.nodes().filter((glyph) => items.has(glyph.data("item")));
-    const near = (chosen.length ? chosen.closedNeighborhood() : lit).union(marked).union(members.closedNeighborhood());
-    if (!isMap(cy)) cy.elements().difference(near).addClass("dimmed");
-    chosen.union(chosen.connectedEdges()).addClass("chosen");
-    chosen.edges().addClass("lit");
-    lit.addClass("lit");
+    giveClass(cy, "dimmed", marked.length && !isMap(cy) ? cy.elements().difference(near) : cy.collection());
+    giveClass(cy, "chosen", chosen.union(chosen.connectedEdges()));
+    giveClass(cy, "lit", lit.union(chosen.edges()));
   });
 }
 
+/** To these elements alone. Each that changes is styled and drawn anew, so the others are left be. */
+export function giveClass(cy, name, elements) {
+  cy.elements(`.${name}`).difference(elements).removeClass(name);
+  elements.addClass(name);
+}
+
+/** Whether the item's glyph has been asked for, and the answer is still to come. */
+const isComing = (item) => get(ids.WANTED).includes(item) && !get(ids.DRAWN)?.picture.wanted.includes(item);
+
 export function highlightMain() {
   const selection = get(ids.SELECTION);
+  if (isComing(itemOf(selection))) return;
   // A node lights the items that hold it, and a link its ends; in the original graph, an item lights its listed members.
   const list = itemOf(selection) === null ? "[data-holders]" : get(ids.DRAWN)?.picture.original ? "[data-members]" : null;
   const lit = selection && list ? [...document.querySelectorAll(`${list} [data-select]`)] : [];
@@ -230,14 +237,17 @@ export function canvasDrawn(drawn) {
 export function canvasSelect(selection) {
   const [cy, drawn, item] = [canvases.main, get(ids.DRAWN), itemOf(selection)];
   if (!cy || cy.destroyed() || drawn?.summary !== get(ids.SHOWN)) return;
+  const glyph = cy.getElementById(selection);
+  const hasPlace = item !== null && !isMap(cy) && !drawn.picture.original && get(ids.REPLAY_STEP) === null;
+  if (hasPlace && !glyph.length) put(ids.WANTED, [item]);
   highlightMain();
   if (isMap(cy)) return mapSelect(selection);
-  if (item === null || drawn.picture.original || get(ids.REPLAY_STEP) !== null) return;
-  const glyph = cy.getElementById(selection);
-  if (!glyph.length) return put(ids.WANTED, [item]);
+  if (!hasPlace || !glyph.length) return;
   const { x, y } = glyph.renderedPosition();
   const inSight = x > 0 && y > 0 && x < cy.width() && y < cy.height();
-  if (!inSight && !cy.animated()) bringIntoView(cy, glyph.hasClass("opened") ? selection : null);
+  if (inSight || cy.animated()) return;
+  cy.scratch("extent", null); // the glyph may be new, and beyond the others
+  bringIntoView(cy, glyph.hasClass("opened") ? selection : null);
 }
 
 export function secondDrawn(drawn) {
@@ -250,8 +260,8 @@ export function secondDrawn(drawn) {
 }
 
 /** The server hears of a selection only while there is a second summary to link it to. */
-export function secondFollow(selection, second) {
-  if (second) put(ids.SECOND_SELECTION, selection);
+export function secondFollow() {
+  if (get(ids.SECOND)) put(ids.SECOND_SELECTION, get(ids.SELECTION));
 }
 
 export function canvasKey(event) {

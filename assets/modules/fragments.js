@@ -53,3 +53,8 @@ export function fill(html, id) {
     highlightMain();
   }
 }
+
+export function Filler({ data, target }) {
+  React.useLayoutEffect(() => fill(data, target), [data, target]);
+  return null;
+}

@@ -1,6 +1,6 @@
 // The timeline: a histogram to brush, a lane for each glyph, and Play. Dimming needs no server.
 
-import { canvases } from "./canvas.js";
+import { canvases, giveClass } from "./canvas.js";
 import { byId, get, ids, itemId, put, send } from "./state.js";
 
 const PLAY_SECONDS = 14;
@@ -98,11 +98,7 @@ function dimCanvas(isIdle) {
   const cy = canvases.main;
   if (!cy || cy.destroyed()) return;
   const idle = cy.nodes().filter(isIdle);
-  const dimmed = idle.union(idle.connectedEdges());
-  cy.batch(() => {
-    cy.elements(".idle").difference(dimmed).removeClass("idle");
-    dimmed.addClass("idle");
-  });
+  cy.batch(() => giveClass(cy, "idle", idle.union(idle.connectedEdges())));
 }
 
 function choose(first, last) {

@@ -15,15 +15,28 @@ from explorer.views.drawing.charts import Figure
 from explorer.views.drawing.cytoscape import stylesheet
 
 
-class TextField(Component):
-    """An input that is never rewritten while it has the focus: see `assets/modules/fields.js`."""
+class _OwnComponent(Component):
+    """One that `assets/main.mjs` hands to Dash."""
 
-    _namespace, _type = "explorer", "TextField"
+    _namespace = "explorer"
+    PROPS: tuple[str, ...]
 
     def __init__(self, **props: Any) -> None:
-        self._prop_names = self.available_properties = ["id", "value", "type", "placeholder"]
+        self._prop_names = self.available_properties = list(self.PROPS)
         self._valid_wildcard_attributes = self.available_wildcard_properties = []
         super().__init__(**props)
+
+
+class TextField(_OwnComponent):
+    """An input that is never rewritten while it has the focus: see `assets/modules/fields.js`."""
+
+    _type, PROPS = "TextField", ("id", "value", "type", "placeholder")
+
+
+class Filler(_OwnComponent):
+    """A store of HTML, which it puts in the `target`. A callback to do so would slow each click."""
+
+    _type, PROPS = "Filler", ("id", "data", "target")
 
 
 def button(label: Any, *, send: str | None = None, value: Any = None, **props: Any) -> html.Button:
@@ -43,11 +56,7 @@ def fragment(name: str, **props: Any) -> html.Div:
 
     A table of a hundred rows as Dash components would take longer to draw than a click may.
     """
-    return html.Div([dcc.Store(f"{name}-html"), html.Div(id=name)], **props)
-
-
-def register_fragment(app: Dash, name: str) -> None:
-    in_browser(app, "fill", Input(f"{name}-html", "data"), State(name, "id"))
+    return html.Div([Filler(id=f"{name}-html", target=name), html.Div(id=name)], **props)
 
 
 def in_browser(app: Dash, function: str, *dependencies: Input | State) -> None:

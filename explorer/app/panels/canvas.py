@@ -18,7 +18,6 @@ from explorer.app.widgets import (
     fragment,
     in_browser,
     menu,
-    register_fragment,
 )
 from explorer.methods.registry import method_named
 from explorer.views.drawing import cytoscape as drawing
@@ -83,8 +82,6 @@ def layout() -> list[Any]:
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, "legend")
-    register_fragment(app, "trail")
     in_browser(app, "placeChanged", Input(ids.PLACE, "data"))
     in_browser(app, "canvasDrawn", Input(ids.DRAWN, "data"))
     in_browser(app, "selectionChanged", Input(ids.SELECTION, "data"))
@@ -161,9 +158,10 @@ def register(app: Dash) -> None:
         bars = "" if reached is None else view.replay_bars(reached)
         elements = drawing.elements(scene, picture.movable(view, notebook))
 
-        # A new layout gets a new canvas; opening, colouring and replay change the one there is.
+        # A new layout gets a new canvas; all else changes the one there is.
         framing = picture.framing(view, notebook)
-        layout = str([key, mode, framing.count, framing.wanted, framing.hidden, step is None])
+        moving = () if view.keeps_places(framing) else framing.wanted
+        layout = str([key, mode, framing.count, moving, framing.hidden, step is None])
         canvas: Any = no_update
         if drawn and drawn["layout"] == layout:
             set_props("summary-canvas", {"elements": elements})

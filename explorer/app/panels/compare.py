@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, dcc, html
 from explorer.app import context, ids, state
 from explorer.app.state import need, while_open
 from explorer.app.titles import part_title, run_title
-from explorer.app.widgets import button, chart, fragment, register_fragment
+from explorer.app.widgets import button, chart, fragment
 from explorer.methods.registry import METHODS, method_named
 from explorer.methods.sweep import main_runs
 from explorer.store.recipes import Run
@@ -56,7 +56,6 @@ def _trade_off(
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, "history")
 
     @app.callback(
         Output("trade-off-slot", "children"),

@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, html
 
 from explorer.app import context, ids
 from explorer.app.state import need, selected
-from explorer.app.widgets import fragment, register_fragment
+from explorer.app.widgets import fragment
 from explorer.views.html import render
 from explorer.views.reports import evidence
 
@@ -18,7 +18,6 @@ def layout() -> html.Section:
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, ids.EVIDENCE)
 
     @app.callback(
         Output("evidence-html", "data"),

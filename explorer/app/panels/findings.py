@@ -9,7 +9,7 @@ from dash import Dash, Input, Output, State, dcc, html
 
 from explorer.app import context, ids
 from explorer.app.state import need, while_open
-from explorer.app.widgets import button, fragment, register_fragment
+from explorer.app.widgets import button, fragment
 from explorer.graph.index import is_among
 from explorer.jobs.tasks import RERUNS
 from explorer.store.inquiries import save_cases
@@ -72,8 +72,6 @@ def _sheet(key: str, order: str, more: dict[str, Any] | None) -> str:
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, "findings")
-    register_fragment(app, "findings-tools")
 
     @app.callback(
         Output("findings-html", "data"),

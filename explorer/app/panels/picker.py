@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, html
 
 from explorer.app import context, ids
 from explorer.app.state import need
-from explorer.app.widgets import TextField, button, fragment, menu, register_fragment
+from explorer.app.widgets import TextField, button, fragment, menu
 from explorer.methods.registry import METHODS
 from explorer.methods.spec import Question
 from explorer.store.user_store import GraphEntry
@@ -59,7 +59,6 @@ def _inputs_of(entry: GraphEntry) -> set[str]:
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, ids.GALLERY)
 
     @app.callback(
         Output(f"{ids.GALLERY}-html", "data"),

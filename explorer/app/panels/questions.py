@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from explorer.app import context, ids
 from explorer.app.state import need, while_open
-from explorer.app.widgets import TextField, button, fragment, register_fragment
+from explorer.app.widgets import TextField, button, fragment
 from explorer.errors import UserError
 
 FIELDS = ("question-first", "question-second")
@@ -25,7 +25,6 @@ def layout() -> html.Div:
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, "question-answer")
 
     @app.callback(
         Output("questions", "hidden"),

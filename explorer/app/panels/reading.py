@@ -11,7 +11,7 @@ from dash import ALL, Dash, Input, Output, State, dcc, html
 from explorer.app import context, ids, state
 from explorer.app.messages import labelled
 from explorer.app.panels import files
-from explorer.app.widgets import button, form, form_state, form_values, fragment, register_fragment
+from explorer.app.widgets import button, form, form_state, form_values, fragment
 from explorer.errors import UserError
 from explorer.jobs.execute import read_options
 from explorer.readers.options import TABLES, ReadOptions
@@ -109,7 +109,6 @@ def controls(source: Source) -> list[Any]:
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, "columns")
     in_view = State(ids.SHOWN, "data"), State(ids.DRAFT, "data")
 
     @app.callback(

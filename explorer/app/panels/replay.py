@@ -3,7 +3,7 @@
 from dash import Dash, Input, dcc, html
 
 from explorer.app import ids
-from explorer.app.widgets import button, fragment, in_browser, register_fragment
+from explorer.app.widgets import button, fragment, in_browser
 
 
 def layout() -> html.Div:
@@ -19,5 +19,4 @@ def layout() -> html.Div:
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, "replay-bars")
     in_browser(app, "replayScrubbed", Input(ids.REPLAY_SLIDER, "value"))

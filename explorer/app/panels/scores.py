@@ -11,7 +11,7 @@ from dash.exceptions import PreventUpdate
 from explorer.app import context, ids
 from explorer.app.panels import questions
 from explorer.app.state import need, while_open
-from explorer.app.widgets import TextField, button, chart, fragment, in_browser, register_fragment
+from explorer.app.widgets import TextField, button, chart, fragment, in_browser
 from explorer.errors import UserError
 from explorer.jobs.tasks import AT_ONCE_UP_TO, ExtraTask
 from explorer.views import naming
@@ -20,8 +20,6 @@ from explorer.views.html import render
 from explorer.views.reports import scores
 from explorer.views.shapes import SummaryView
 from explorer.views.shapes.base import Reconstruction
-
-FRAGMENTS = ("chance", "score-facts", "cut-norm", "answers", "all-metrics")
 
 
 def layout() -> html.Div:
@@ -88,8 +86,6 @@ def register(app: Dash) -> None:
     in_browser(app, "followSpectra", Input(ids.SPECTRA_JOB, "data"))
     in_browser(app, "chanceSoon", Input(ids.DRAWN, "data"), Input(ids.SHOWN, "data"))
     questions.register(app)
-    for name in FRAGMENTS:
-        register_fragment(app, name)
 
     @app.callback(
         Output("score-facts-html", "data"),

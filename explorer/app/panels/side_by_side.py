@@ -10,7 +10,7 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 from explorer.app import context, ids
 from explorer.app.state import need, selected
 from explorer.app.titles import run_title
-from explorer.app.widgets import button, cytoscape, fragment, in_browser, register_fragment
+from explorer.app.widgets import button, cytoscape, fragment, in_browser
 from explorer.views.drawing import cytoscape as drawing
 from explorer.views.drawing import svg
 from explorer.views.html import render
@@ -64,9 +64,8 @@ def _pair(shown: str | None, second: str | None) -> tuple[SummaryView, SummaryVi
 
 
 def register(app: Dash) -> None:
-    register_fragment(app, "second-legend")
     in_browser(app, "secondDrawn", Input(ids.SECOND_DRAWN, "data"))
-    in_browser(app, "secondFollow", Input(ids.SELECTION, "data"), Input(ids.SECOND, "data"))
+    in_browser(app, "secondFollow", Input(ids.SECOND, "data"))
 
     @app.callback(
         Output("second-pane", "hidden"),

@@ -1,5 +1,6 @@
 """Where glyphs go: linked ones near each other, none over another, and room for their labels."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -15,6 +16,8 @@ SMALL_SCREEN_ZOOM = 0.84
 """Labels are given the room that they need at this zoom, which a laptop's canvas reaches."""
 ZOOM_STEP = 1.12
 NEVER = 1e6
+MOST_ADDED = 12
+"""More newcomers than this get a new layout: the gaps of the old one would not do."""
 _WAYS = {"below": (0, 1), "left": (-1, 0), "right": (1, 0), "centre": (0, 0)}
 
 
@@ -49,11 +52,12 @@ def arrange(
     labelled: int = 40,
     evenness: float = 0.6,
     start: np.ndarray | None = None,
+    settled: Sequence[Glyph] = (),
 ) -> list[Glyph]:
     """The glyphs in their places. The first `labelled` get room for a label.
 
     `evenness`, from 0 to 1, trades true distances for an evenly filled frame. Glyphs with a
-    `start` only move apart.
+    `start` only move apart. Those that are `settled` stay, if the others are few.
     """
     if not glyphs:
         return []
@@ -66,6 +70,8 @@ def arrange(
     half[:labelled, 0] = np.maximum(half[:labelled, 0], widths + 1.5)
     half[:, 1] += below
 
+    if settled and len({g.id for g in glyphs} - {g.id for g in settled}) <= MOST_ADDED:
+        return _added(glyphs, links, {g.id: g for g in settled}, half, below)
     frame = np.array([WIDTH, HEIGHT])
     if start is None:
         frame *= min(0.4 + len(glyphs) / 20, 1.0)  # a handful should not flee to the corners
@@ -77,6 +83,56 @@ def arrange(
         xy *= 1.04
     xy[:, 1] -= below
     return [g.but(x=x, y=y) for g, (x, y) in zip(glyphs, xy.round(1).tolist(), strict=True)]
+
+
+def _added(
+    glyphs: list[Glyph],
+    links: list[Link],
+    settled: dict[str, Glyph],
+    half: np.ndarray,
+    below: np.ndarray,
+) -> list[Glyph]:
+    """Each newcomer goes to a gap near the glyphs that it is linked to."""
+    placed = {
+        i: glyph.but(x=old.x, y=old.y, radius=_steady(glyph.radius, old.radius))
+        for i, glyph in enumerate(glyphs)
+        if (old := settled.get(glyph.id))
+    }
+    for i, glyph in enumerate(glyphs):
+        if i in placed:
+            continue
+        ends = {
+            end for link in links if glyph.id in (own := (link.source, link.target)) for end in own
+        }
+        others = list(placed)
+        boxes = np.array([(g.x, g.y + below[j]) for j, g in placed.items()]).reshape(-1, 2)
+        is_linked = np.array([g.id in ends for g in placed.values()], bool)
+        discs = np.array([(g.x, g.y + below[i], g.radius + glyph.radius) for g in placed.values()])
+        x, y = _gap(boxes, half[others] + half[i], discs.reshape(-1, 3), boxes[is_linked])
+        placed[i] = glyph.but(x=round(x, 1), y=round(y - below[i].item(), 1))
+    return [placed[i] for i in range(len(glyphs))]
+
+
+def _steady(radius: float, before: float) -> float:
+    """A change that nobody could see would still have the canvas draw the glyph anew."""
+    return before if abs(radius / before - 1) < 0.01 else radius
+
+
+def _gap(boxes: np.ndarray, reach: np.ndarray, discs: np.ndarray, near: np.ndarray) -> list[float]:
+    """A point in no disc: if it can be, out of each box's reach, and among the boxes."""
+    low, high = boxes.min(0, initial=0), boxes.max(0, initial=0)
+    margin = discs[:, 2].max(initial=0) + LABEL_HEIGHT * 3  # so the corners are always free
+    xs, ys = np.linspace(low - margin, high + margin, 70).T
+    across, down = (
+        np.maximum(reach[:, axis] - abs(own[:, None] - boxes[:, axis]), 0)
+        for axis, own in enumerate((xs, ys))
+    )
+    points = np.stack(np.meshgrid(xs, ys, indexing="ij"), axis=-1)
+    cost = across @ down.T + 30 * abs(points - points.clip(low, high)).sum(-1)
+    cost += np.linalg.norm(points - (near.mean(0) if len(near) else low), axis=-1)
+    apart = (xs[:, None, None] - discs[:, 0]) ** 2 + (ys[:, None] - discs[:, 1]) ** 2
+    cost[(apart < (discs[:, 2] + 2) ** 2).any(-1)] = np.inf
+    return points.reshape(-1, 2)[cost.argmin()].tolist()
 
 
 def place_labels(glyphs: list[Glyph]) -> list[Glyph]:

@@ -246,6 +246,15 @@ class SummaryView(ABC):
             self._scenes[framing] = scene
         return scene
 
+    def settled(self, framing: Framing) -> list[Glyph]:
+        """The glyphs as they stand without the wanted items, for `arrange` to leave in place."""
+        return self.scene(replace(framing, wanted=())).glyphs if framing.wanted else []
+
+    def keeps_places(self, framing: Framing) -> bool:
+        """Whether the wanted items have moved no other glyph."""
+        places = {glyph.id: (glyph.x, glyph.y) for glyph in self.scene(framing).glyphs}
+        return all(places.get(g.id, (g.x, g.y)) == (g.x, g.y) for g in self.settled(framing))
+
     def row(self, item: int) -> list[Any]:
         return [self.summary.columns[column.key][item] for column in self.summary.COLUMNS]
 

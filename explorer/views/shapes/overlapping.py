@@ -41,7 +41,8 @@ class OverlapView(SummaryView):
             f"({self.coverage(shown)}) and {shown_of(len(links), touching, 'link')} "
             "between them."
         )
-        return Scene(place_labels(arrange(glyphs, links)), links, caption)
+        glyphs = arrange(glyphs, links, settled=self.settled(framing))
+        return Scene(place_labels(glyphs), links, caption)
 
     def wiring(self) -> Wiring:
         links = _largest_overlaps(self.summary)

@@ -47,7 +47,9 @@ class View(SummaryView):
         # In a part of a large graph everything is linked to the few hubs, which says nothing.
         limit = LINK_LIMIT if len(nodes) == loose else 2 * len(glyphs)
         links = _links(glyphs, np.column_stack(weights.coords), weights.data, limit)
-        glyphs = arrange(glyphs, links, labelled=min(len(motifs), 40), evenness=0.6)
+        glyphs = arrange(
+            glyphs, links, labelled=min(len(motifs), 40), settled=self.settled(framing)
+        )
 
         by_body = dict(zip(bodies.tolist(), glyphs, strict=True))
         fans = [i for i in motifs.tolist() if summary.items.kind(i) == Kind.FAN]

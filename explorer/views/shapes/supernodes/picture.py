@@ -58,7 +58,7 @@ def supernode_scene(view: SummaryView, summary: SupernodeSummary, framing: Frami
     rest, leads = rolled_up(summary, shown)
     caption += " Grey discs hold the rest, and are not to scale." * bool(rest or quiet)
     links += leads
-    glyphs = place_labels(arrange(glyphs + rest, links, labelled=41))
+    glyphs = place_labels(arrange(glyphs + rest, links, labelled=41, settled=view.settled(framing)))
     if framing.corrections:
         corrections, drawn = _corrections(summary, shown)
         total = len(summary.added) + len(summary.removed)
