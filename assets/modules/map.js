@@ -13,6 +13,7 @@ const MARGIN = 14;
 
 let canvas = null;
 let handled = ""; // the selection that needs no flight: tapped, restored, or flown to already
+let flyingTo = null; // the selection whose window is asked for. Its focus waits, to be drawn with it
 let replacesAddress = false;
 let arriving = null; // the group to select once its picture is there, which its evidence would hold up
 let land = () => {}; // ends the flight that is under way
@@ -104,13 +105,17 @@ export function goTo(window) {
 export async function flyTo(selection, inside) {
   const summary = get(ids.SHOWN);
   const query = new URLSearchParams({ selection, inside: inside ? "yes" : "" });
+  flyingTo = selection;
   try {
     const { window } = await apiJson(`summaries/${summary}/window?${query}`);
     if (summary !== get(ids.SHOWN) || selection !== get(ids.SELECTION)) return;
     replacesAddress = !inside; // the selection was the step
+    put(ids.FOCUS, nodeOf(selection));
     put(ids.PLACE, rounded(window));
   } catch (error) {
     showMessage(error);
+  } finally {
+    if (flyingTo === selection) flyingTo = null;
   }
 }
 
@@ -177,11 +182,12 @@ export function placeChanged() {
 
 /** A node that is found is flown to, and so is a group that is out of sight. */
 export function mapSelect(selection) {
-  put(ids.FOCUS, nodeOf(selection));
-  if (selection === handled) return;
+  if (selection === flyingTo) return;
+  const isHandled = selection === handled;
   handled = selection;
   const glyph = canvas.getElementById(selection);
   const { x, y } = glyph.length ? glyph.renderedPosition() : {};
   const isSeen = x > 0 && y > 0 && x < canvas.width() && y < canvas.height() && glyph.renderedWidth() < canvas.height();
-  if (itemOf(selection) === null ? nodeOf(selection) !== null : !isSeen) flyTo(selection, false);
+  if (!isHandled && (itemOf(selection) === null ? nodeOf(selection) !== null : !isSeen)) flyTo(selection, false);
+  else put(ids.FOCUS, nodeOf(selection));
 }

@@ -134,7 +134,7 @@ def rows(key: str) -> dict[str, Any]:
     start = query.get("start", 0, int)
     shown = listing.stretch(start, start + ROWS_AT_ONCE)
     scores = findings.listed_scores(view, query.get("score"))
-    return {"count": len(listing.items), "rows": ranking.rows(view, notebook, shown, scores)}
+    return {"count": listing.length, "rows": ranking.rows(view, notebook, shown, scores)}
 
 
 @routes.get("/summaries/<key>/matches")

@@ -18,7 +18,7 @@ from explorer.views.reports.rows import keep_row_facts
 from explorer.views.selection import item_id, node_id
 from explorer.views.shapes import SummaryView
 
-REVISION = 3
+REVISION = 4
 """Raise it when anything that is found here changes, so that what is stored is found anew."""
 FIRST_ITEMS = 100
 """What the list and the picture open on."""

@@ -71,8 +71,10 @@ def test_a_row_beyond_the_picture_brings_its_glyph_in(reader):
     assert not reader.glyphs("#item-70")
     reader.page.locator("#ranked-list .ag-row").first.hover()
     reader.page.mouse.wheel(0, 44 * 68)
+    reader.value("void (window.before = canvases.main)")
     reader.click("#ranked-list .ag-row[row-index='70']")
     assert [glyph["id"] for glyph in reader.glyphs("node.chosen")] == ["item-70"]
+    assert reader.value("before === canvases.main")
 
 
 def test_list_sorts_and_filters(user, edges):

@@ -1,5 +1,6 @@
 import re
 from itertools import combinations, pairwise, product
+from random import Random
 
 import networkx as nx
 import numpy as np
@@ -171,6 +172,22 @@ def test_pinned_items_lead_the_list_and_undo_restores_it():
         2,
         0,
     ]
+
+
+def test_the_plain_list_is_the_pinned_and_then_the_rest_by_rank():
+    view, rng = view_of(explorer.summarize(nx.les_miserables_graph(), "lossless")), Random(0)
+    count = len(view.summary.items)
+    for _ in range(30):
+        notebook = Notebook()
+        for mark in rng.choices(["pinned", "dismissed"], k=rng.randrange(count)):
+            notebook = notebook.edited(rng.randrange(count), **{mark: True})
+        listed = [item for item in range(count) if item not in notebook.dismissed]
+        listed.sort(key=lambda item: item not in notebook.pinned)
+        listing, start = ranking.listing(view, notebook), rng.randrange(count)
+        assert listing.length == len(listed) and listing.stretch().tolist() == listed
+        assert listing.stretch(start, start + 7).tolist() == listed[start : start + 7]
+        for item in range(-1, count + 1):
+            assert listing.places_of(item) == [at for at, own in enumerate(listed) if own == item]
 
 
 def test_matrix_counts_every_edge_twice_and_each_node_once():

@@ -90,6 +90,15 @@ def test_a_node_that_is_found_shows_its_label_and_all_its_edges(view):
     assert sum(dot.id in (k.source, k.target) for k in scene.links) == view.graph.degrees[7]
 
 
+def test_on_a_large_map_only_nodes_out_of_sight_leave_their_spots(view, monkeypatch):
+    node = int(view.graph.degrees.argmax())
+    monkeypatch.setattr(view.atlas, "_leaves", view.atlas._leaves | set(range(-999, -1)))
+    scene, places = scene_of(view, node=node), view.atlas.places
+    dots = [(places.spot(g.node), complex(g.x, g.y)) for g in scene.glyphs if g.node is not None]
+    moved = [spot for pair in dots if pair[0] != pair[1] for spot in pair]
+    assert moved and not any(scene.window.meets(spot, 0) for spot in moved)
+
+
 def test_a_finding_lies_inside_one_region_or_across_several(view):
     glyph = view.glyph(0, 1)
     findings = [Finding(glyph, np.arange(5, 15)), Finding(glyph, np.r_[0:5, 1000:1005])]

@@ -46,6 +46,19 @@ def test_any_summary_can_be_drawn_and_opened(graph, method):
     assert {(g.id, g.x, g.y) for g in closed.glyphs} <= {(g.id, g.x, g.y) for g in opened.glyphs}
 
 
+@pytest.mark.parametrize("method", SHAPES)
+def test_wanted_items_join_the_picture_and_move_nothing(method):
+    view = view_of(explorer.summarize(nx.relaxed_caveman_graph(200, 7, 0.05, seed=0), method))
+    plain = Picture(count=10).scene(view, Notebook())
+    absent = sorted(set(range(len(view.summary.items))) - {g.item for g in plain.glyphs})
+    for wanted in (absent[:1], absent[-3:]):
+        scene = Picture(count=10, wanted=wanted).scene(view, Notebook())
+        assert wanted and set(wanted) <= {g.item for g in scene.glyphs}
+        assert {(g.id, g.x, g.y) for g in plain.glyphs} <= {(g.id, g.x, g.y) for g in scene.glyphs}
+        assert_none_covered(scene)
+    assert not view.keeps_places(Picture(count=10, wanted=absent).framing(view, Notebook()))
+
+
 @needs_shared
 @pytest.mark.parametrize("method", SHAPES)
 @pytest.mark.parametrize("name", ["choc", "powergrid", "oregon", "facebook", "reactome", "enron"])

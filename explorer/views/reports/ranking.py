@@ -62,6 +62,10 @@ class Listing(NamedTuple):
     items: np.ndarray
     keys: np.ndarray
 
+    @property
+    def length(self) -> int:
+        return len(self.items)
+
     def stretch(self, start: int = 0, end: int | None = None) -> np.ndarray:
         return self.items[least(self.keys, len(self.items) if end is None else end, start)]
 
@@ -74,6 +78,27 @@ class Listing(NamedTuple):
         ]
 
 
+class PlainListing(NamedTuple):
+    """The pinned items, and then the rest by rank. No work here grows with their number."""
+
+    length: int
+    first: np.ndarray
+    skipped: np.ndarray
+    """Ascending: those that come first, and those that are not listed."""
+
+    def stretch(self, start: int = 0, end: int | None = None) -> np.ndarray:
+        places = np.arange(*slice(start, end).indices(self.length))
+        rest = places[places >= len(self.first)] - len(self.first)
+        rest += np.searchsorted(self.skipped - np.arange(len(self.skipped)), rest, "right")
+        return np.append(self.first[places[places < len(self.first)]], rest)
+
+    def places_of(self, item: int) -> list[int]:
+        if item in self.skipped:
+            return np.flatnonzero(self.first == item).tolist()
+        place = len(self.first) + item - int(np.count_nonzero(self.skipped < item))
+        return [place] if item >= 0 and place < self.length else []
+
+
 def listing(
     view: SummaryView,
     notebook: Notebook,
@@ -82,9 +107,13 @@ def listing(
     descending: bool = False,
     text: str = "",
     only: str = "",
-) -> Listing:
+) -> Listing | PlainListing:
     """The items that pass the filters. `text` is looked for in members' names and in notes."""
     summary = view.summary
+    if not (sort or descending or text or only):
+        pinned, dismissed = np.array(notebook.pinned, int), np.array(notebook.dismissed, int)
+        first, skipped = np.setdiff1d(pinned, dismissed), np.union1d(pinned, dismissed)
+        return PlainListing(len(summary.items) - len(dismissed), first, skipped)
 
     def mask(items: Sequence[int]) -> np.ndarray:
         marked = np.zeros(len(summary.items), bool)

@@ -1,6 +1,5 @@
 """A hierarchy: a map to zoom through, and a matrix in the same order."""
 
-import re
 from functools import cached_property
 
 import numpy as np
@@ -70,7 +69,10 @@ class View(SummaryView):
 
     def prepared(self) -> list[str]:
         own = [f"summary.{name}" for name in ("_counted", "_block_lists", "_group_volumes")]
-        return [*own, "_atlas._names", "_atlas.places._families"]
+        for item in range(len(self.summary.items)):
+            self._atlas.name(item)
+            self._atlas.places.circle(item)
+        return [*own, "_atlas._names", "_atlas.places._families", "_atlas.places._reach_lists"]
 
     def claims_pairs(self, item: int) -> bool:
         return False  # it says how many edges a group has with each other, and not which
@@ -140,8 +142,8 @@ class View(SummaryView):
 
 def _names(description: str, name: str) -> bool:
     """Whether it begins with this name, or lists it. A shortened one fits by its beginning."""
-    whole = "" if name.endswith("…") else r"(,| and |$)"
-    return bool(re.search(rf"(^|, | and ){re.escape(name.rstrip('…'))}{whole}", description))
+    wanted = f", {name.rstrip('…')}" + "," * (not name.endswith("…"))
+    return wanted.replace(" and ", ", ") in f", {description},".replace(" and ", ", ")
 
 
 @kept

@@ -29,6 +29,8 @@ from explorer.views.shapes.hierarchy.places import Circle, Places
 OPENS, ENTERED, FILLS, NAMED = 48.0, 150.0, 250.0, 9.0
 MOST_GROUPS, MOST_NODES, MOST_EDGES, MOST_LINKS, MOST_NEIGHBOURS = 350, 220, 400, 120, 60
 LEAST_NODES, MOST_LEAVING, MOST_LABELS, AREA_PER_NODE = 12, 100, 70, 400.0
+MOST_IN_OPEN_REGION = 1000
+"""A region without parts shows its nodes at once, unless it has more than this."""
 
 
 class Atlas:
@@ -125,6 +127,7 @@ class Atlas:
             if item in self._leaves:  # a few of many nodes would pass for all
                 whole = np.sqrt(self.summary.items.sizes[item] * AREA_PER_NODE / np.pi)
                 least = min(max(whole, OPENS), ENTERED)
+                is_region &= self.summary.items.sizes[item] <= MOST_IN_OPEN_REGION
             wanted = radius >= least or (is_region and window.zoom > 0.5)
             has_room = is_region or len(opened) + len(closed) < MOST_GROUPS
             if wanted and has_room and window.meets(*circle):
@@ -226,7 +229,7 @@ class Atlas:
         others = others[is_new][np.lexsort((-graph.degrees[others[is_new]], -times[is_new]))]
         wanted = others[: MOST_NEIGHBOURS // (1 + (focus is None))].tolist()
         for node in wanted + ([] if focus is None else [focus]):
-            spots[node] = self.places.spot(node)
+            spots[node] = self._spot(node, window)
 
         nodes = naming.best_known(graph, np.array(list(spots), int), len(spots))
         homes = summary.leaf[summary.group[nodes]]
@@ -264,6 +267,13 @@ class Atlas:
         return dots, [
             Link(node_id(u), node_id(v), "edge", width) for u, v in np.sort(nodes[pairs]).tolist()
         ]
+
+    def _spot(self, node: int, window: Window) -> complex:
+        """Out of sight on a large map, its group's middle will do. A node's neighbours lie in
+        dozens of groups there, and arranging them all would take longer than a click may."""
+        home = self.places.circle(self.places.home(node))
+        is_far = len(self._leaves) > MOST_GROUPS and not window.meets(*home)
+        return home.centre if is_far else self.places.spot(node)
 
     def _caption(self, here: list[int], dots: int, edges: int, links: int, ties: int) -> str:
         summary = self.summary

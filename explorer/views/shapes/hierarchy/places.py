@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.special import xlogy
 
 from explorer.graph.nearby import adjacency_between
@@ -47,8 +48,7 @@ class Places:
 
     def edges(self, items: np.ndarray) -> np.ndarray:
         """Between every two of these groups. Those within one count twice."""
-        holds = self.summary.holdings[items]
-        return (holds @ self.summary.block_matrix @ holds.T).toarray()
+        return self.summary.holdings[items] @ self._reach[items].toarray().T
 
     def ties(self, items: np.ndarray) -> Ties:
         """Among groups that share no node."""
@@ -126,8 +126,18 @@ class Places:
         ways = self._region_centres - self.circle(item).centre
         is_other = self._region_centres != self.circle(summary.trail(item)[0]).centre
         ways = is_other * ways / np.maximum(abs(ways), 1e-9)
-        pulls = (summary.holdings[parts] @ summary.block_matrix) @ ways
+        pulls = self._reach[parts] @ ways
         return pulls / np.maximum(summary.volumes[parts], 1)
+
+    @cached_property
+    def _reach(self) -> sp.csr_array:
+        """The edges from each item to each finest group."""
+        return sp.csr_array(self._reach_lists, self.summary.holdings.shape)
+
+    @cached_property
+    def _reach_lists(self) -> tuple[np.ndarray, ...]:
+        matrix = self.summary.holdings @ self.summary.block_matrix
+        return matrix.data, matrix.indices, matrix.indptr
 
     @cached_property
     def _region_centres(self) -> np.ndarray:
