@@ -11,6 +11,7 @@ from explorer.graph.nearby import link_lists
 from explorer.graph.search import name_index
 from explorer.progress import Progress
 from explorer.views import meaning, naming, timeline
+from explorer.views.drawing.glyphs import Framing
 from explorer.views.notes import Notebook
 from explorer.views.picture import Picture
 from explorer.views.reports import evidence, findings, ranking
@@ -54,6 +55,9 @@ def prepare_view(view: SummaryView, progress: Progress) -> list[str]:
     ranking.rows(view, notebook, first, summary.orders())
     progress(0.4, "Drawing the picture and the matrix")
     scene = Picture().scene(view, notebook)
+    if not view.atlas:  # a supernode's partner may lie far down the list
+        keep_for(summary, [glyph.item for glyph in scene.glyphs if glyph.item is not None])
+        view.draw(Framing())
     if lanes := timeline.timeline_of(view):
         lanes.drawn(view, scene, scene)
     view.matrix.figure(None, None, None)

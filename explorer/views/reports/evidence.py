@@ -32,7 +32,8 @@ from explorer.views.shapes import SummaryView
 MEMBER_ROWS = 100
 BLOCK_SIDE = 40
 LISTED = 12
-MOST_HOLDERS = 500
+MOST_HOLDERS, MOST_HOLDERS_IF_LARGE, LARGE_EDGES = 500, 100, 1_000_000
+"""To name each of a hub's holders reads its members' edges, which are many in a large graph."""
 
 
 class Block(NamedTuple):
@@ -151,11 +152,11 @@ def node_evidence(view: SummaryView, notebook: Notebook, node: int, to: str = ""
     graph, summary = view.graph, view.summary
     others = view.search(to)[:1].tolist() if to.strip() else []
     places = summary.items.holders.at(np.array([node]))
-    holders, in_second = places >> 1, (places[:MOST_HOLDERS] & 1).tolist()
+    listed = places[: MOST_HOLDERS if graph.edge_count < LARGE_EDGES else MOST_HOLDERS_IF_LARGE]
     held = [
         (row, naming.roles(summary, row["item"])[part])
         for row, part in zip(
-            ranking.rows(view, notebook, holders[:MOST_HOLDERS]), in_second, strict=False
+            ranking.rows(view, notebook, listed >> 1), (listed & 1).tolist(), strict=True
         )
     ]
     around = graph.neighbours(node)
