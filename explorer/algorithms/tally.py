@@ -29,14 +29,20 @@ def hash_shift(table: np.ndarray, most: int) -> int:
 
 
 @inline_kernel
-def slot_of(table: np.ndarray, shift: int, key: np.uint32) -> np.uint32:
-    """The key's row of the table, which is taken if it was free. The caller clears it again."""
+def find_slot(table: np.ndarray, shift: int, key: np.uint32) -> np.uint32:
+    """The key's row of the table, or else the free one that it would take."""
     if not shift:
-        table[key, KEY] = key + 1
         return np.uint32(key)
     slot = np.uint32(np.uint32(key * np.uint32(0x9E3779B1)) >> np.uint32(shift))
     # One test for "neither free nor this key's", since which of the two it is cannot be foreseen.
     while min(table[slot, KEY], np.uint32(table[slot, KEY] ^ np.uint32(key + 1))):
         slot = np.uint32(slot + 1)
+    return slot
+
+
+@inline_kernel
+def slot_of(table: np.ndarray, shift: int, key: np.uint32) -> np.uint32:
+    """The key's row of the table, which is taken if it was free. The caller clears it again."""
+    slot = find_slot(table, shift, key)
     table[slot, KEY] = key + 1
     return slot

@@ -135,7 +135,7 @@ METHODS: tuple[Method, ...] = (
         function=f"{__name__}.nested.search:summarize",
         differs="The description length is his; the search is ours.",
         ratio="map_ratio",
-        revision=2,
+        revision=3,
     ),
     _method(
         "lossless",
@@ -188,7 +188,7 @@ METHODS: tuple[Method, ...] = (
         "Zhou, Liu, Lee, Shin, Shen and Cheng, SDM 2021",
         DpgsOptions,
         "dpgs:summarize",
-        revision=4,
+        revision=5,
     ),
     *joint.METHODS,
 )

@@ -123,7 +123,7 @@ class _Descent:
         fewest = max(fewest, search.side_count)
         # A later descent starts where another ended, and that grouping is not its own.
         best = self._measured() if self._record == inf else Grouping(inf, search.group)
-        start, turn = search.count, 0
+        start, turn, is_past_dip = search.count, 0, False
         share, between = (0.9, 4) if search.is_large else (0.7, 2)
         while search.count > fewest:
             this_round = round_of(progress, start, search.count, fewest)
@@ -132,7 +132,8 @@ class _Descent:
             partners = search.proposals(ceil(effort / 2) * (3 if is_coarse else 1))
             if np.count_nonzero(np.diff(search.level.indptr) == 0) > 1:
                 partners = np.column_stack([partners, _closed_partners(search.level)])
-            search.merge(self._objective(), partners, share, search.count - fewest, this_round)
+            most = search.count - fewest
+            search.merge(self._objective(), partners, share, most, this_round, is_past_dip)
             turn += 1
             found = self._measured()
             is_due = turn % between == 0 or search.count == fewest
@@ -140,6 +141,7 @@ class _Descent:
                 self._refine(effort, 0.0, this_round)
                 found = self._measured()
             best = _shortest([best, found])
+            is_past_dip = best is not found
         return best
 
     def polished(self, start: Grouping, progress: Progress) -> Grouping:

@@ -28,15 +28,6 @@ def fetch_field(field: np.ndarray, at: int) -> None:
 
 
 @inline_kernel
-def _fetch_unit(level: Level, groups: Groups, v: int) -> None:
-    prefetch(level.size, v)
-    prefetch(level.inner, v)
-    prefetch(level.indptr, v)
-    fetch_field(groups.of, v)
-    fetch_field(groups.after, v)
-
-
-@inline_kernel
 def _fetch_row(level: Level, v: int) -> None:
     for arc in (level.indptr[v], level.indptr[v + 1]):
         prefetch(level.indices, arc)
@@ -63,33 +54,54 @@ def fetch_their_groups(level: Level, groups: Groups, v: int) -> None:
 
 
 @inline_kernel
+def look_ahead_at_rows(level: Level, applicants: np.ndarray, at: int) -> None:
+    """Fetch the next applicants and their rows. Each step gives the next one's addresses."""
+    if at + 16 < len(applicants):
+        v = applicants[np.uint64(at + 16)]
+        prefetch(level.size, v)
+        prefetch(level.inner, v)
+        prefetch(level.indptr, v)
+        _fetch_row(level, int64(applicants[np.uint64(at + 8)]))
+
+
+@inline_kernel
 def look_ahead(
     level: Level, groups: Groups, applicants: np.ndarray, at: int, beside: np.ndarray
 ) -> None:
-    """Fetch the next applicants and their rows. Each step gives the next one's addresses.
-
-    `beside` is one more array with an entry for each unit.
-    """
+    """Also their places in the groups, and in `beside`, an array with an entry for each unit."""
     if is_uncached(level, groups) and at + 16 < len(applicants):
-        prefetch(beside, applicants[np.uint64(at + 16)])
-        _fetch_unit(level, groups, int64(applicants[np.uint64(at + 16)]))
-        _fetch_row(level, int64(applicants[np.uint64(at + 8)]))
+        v = int64(applicants[np.uint64(at + 16)])
+        prefetch(beside, v)
+        fetch_field(groups.of, v)
+        fetch_field(groups.after, v)
+        look_ahead_at_rows(level, applicants, at)
+
+
+@inline_kernel
+def _fetch_members(level: Level, groups: Groups, b: int, step: int) -> None:
+    """One of three steps, each of which gives the next one's addresses."""
+    v = int64(groups.head[b])
+    for _ in range(_MOST_MEMBERS):
+        if v < 0:
+            break
+        if step == 0:
+            _fetch_row(level, v)
+        elif step == 1:
+            fetch_neighbours(level, groups, v)
+        else:
+            fetch_their_groups(level, groups, v)
+        v = int64(groups.after[v])
+
+
+@inline_kernel
+def fetch_group(level: Level, groups: Groups, b: int) -> None:
+    """For a group that is loaded next, so that its waits overlap."""
+    for step in range(3 * is_uncached(level, groups)):
+        _fetch_members(level, groups, b, step)
 
 
 @inline_kernel
 def look_ahead_of_group(level: Level, groups: Groups, b: int) -> None:
     """Fetch what loading the next groups will read, a step further for each that is nearer."""
-    if not is_uncached(level, groups) or b + 3 >= len(level.size):
-        return
-    for ahead in range(3, 0, -1):
-        v = int64(groups.head[b + ahead])
-        for _ in range(_MOST_MEMBERS):
-            if v < 0:
-                break
-            if ahead == 3:
-                _fetch_row(level, v)
-            elif ahead == 2:
-                fetch_neighbours(level, groups, v)
-            else:
-                fetch_their_groups(level, groups, v)
-            v = int64(groups.after[v])
+    for step in range(3 * (is_uncached(level, groups) and b + 3 < len(level.size))):
+        _fetch_members(level, groups, b + 3 - step, step)

@@ -207,10 +207,20 @@ def load_group(level: Level, objective: Objective, groups: Groups, row: Row, b: 
 
 
 @inline_kernel
-def _joined(objective: Objective, mine: int, theirs: int, my_cells: int, their_cells: int) -> float:
+def joined(objective: Objective, mine: int, theirs: int, my_cells: int, their_cells: int) -> float:
     """What two blocks gain by becoming one."""
     apart = block_value(objective, mine, my_cells) + block_value(objective, theirs, their_cells)
     return block_value(objective, mine + theirs, my_cells + their_cells) - apart
+
+
+@inline_kernel
+def joined_within(
+    objective: Objective, mine: int, theirs: int, between: int, my_size: int, their_size: int
+) -> float:
+    """What two groups, with the blocks within and between them, gain by becoming one."""
+    apart = group_value(objective, mine, my_size) + group_value(objective, theirs, their_size)
+    apart += block_value(objective, between, my_size * their_size)
+    return group_value(objective, mine + theirs + between, my_size + their_size) - apart
 
 
 @inline_kernel
@@ -230,12 +240,12 @@ def tie(
         r = unit.touched[i]
         if (r != a) & (r != b):
             mine, edges, width = int64(unit.edges[r]), row.edges[r], groups.size[r]
-            gain += _joined(objective, mine, edges - own * mine, size * width, others * width)
+            gain += joined(objective, mine, edges - own * mine, size * width, others * width)
             if objective.code == DENSITY:
                 squares += edges * edges / width
     if not own:
         mine, edges, width = int64(unit.edges[a]), row.edges[a], groups.size[a] - size
-        gain += _joined(objective, mine, edges - to_b, size * width, others * width)
+        gain += joined(objective, mine, edges - to_b, size * width, others * width)
         squares += edges * edges / max(groups.size[a], 1)
 
     # The blocks of b in which v has no edge grow thinner.
@@ -252,6 +262,4 @@ def tie(
 
     inner = int64(level.inner[v])
     inner_others = row.edges[b] // 2 - own * (inner + to_b)
-    gain += group_value(objective, inner + inner_others + to_b, size + others)
-    gain -= group_value(objective, inner, size) + group_value(objective, inner_others, others)
-    return gain - block_value(objective, to_b, size * others)
+    return gain + joined_within(objective, inner, inner_others, to_b, size, others)

@@ -120,11 +120,16 @@ class Search:
         share: float,
         most: int,
         progress: Progress,
+        may_hurry: bool = False,
     ) -> None:
-        """One round: the best `share` of the groups' best merges, and at most `most`."""
+        """One round: the best `share` of the groups' best merges, and at most `most`.
+
+        A round that may hurry merges about twice as much, and less well, while the level is large.
+        """
         level, partners = self.level, self._on_side(partners, self.group_sides())
         partner, gain = best_partners(level, objective, partners, progress)
-        self._join(cheapest_merges(level, partner, gain, share, most))
+        chains = may_hurry and len(level.indices) > LARGE_WORK
+        self._join(cheapest_merges(level, partner, gain, share, most, chains))
 
     def pair_up(self, objective: Objective, rounds: int, progress: Progress) -> None:
         """Merge the pairs that save the largest share, before poorer ones can take their place."""

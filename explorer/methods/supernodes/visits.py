@@ -10,6 +10,7 @@ from explorer.algorithms.coarsening import Level
 from explorer.compiled import borrowing_kernel, inline_kernel, int64
 from explorer.methods.supernodes.levels import Span
 from explorer.methods.supernodes.lookahead import (
+    fetch_group,
     fetch_neighbours,
     fetch_their_groups,
     is_uncached,
@@ -98,6 +99,7 @@ def _consider(level: Level, sweep: Sweep, replica: Replica, log: Log, v: int, b:
         here = 0.0
     elif offer > here and is_small:
         # A tie to a small group soon goes stale. One to a large group lasts, and is dear to check.
+        fetch_group(level, groups, a)
         load_group(level, objective, groups, replica.home, a)
         here = tie(level, objective, groups, unit, v, replica.home, a)
     if offer > here:

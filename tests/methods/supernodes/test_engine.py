@@ -15,7 +15,7 @@ from explorer.compiled import borrowing_kernel
 from explorer.graph import graph_of_pairs
 from explorer.methods.supernodes import applications, levels
 from explorer.methods.supernodes.levels import twin_leaders
-from explorer.methods.supernodes.merging import best_partners
+from explorer.methods.supernodes.merging import best_partners, compatible
 from explorer.methods.supernodes.moves import Mover
 from explorer.methods.supernodes.objectives import (
     DEGREE,
@@ -253,3 +253,27 @@ def test_a_graph_too_large_for_the_cache_is_reordered_and_still_exact():
     summary = explorer.summarize(graph, "lossless")
     assert np.array_equal(summary.rebuilt_edges(), graph.edges)
     assert summary.metrics["lossless_ratio"] < 0.8
+
+
+def test_shared_neighbours_are_found_on_a_level_too_large_for_a_slot_each():
+    rng = np.random.default_rng(0)
+    graph = graph_of_pairs(rng.integers(300, size=(3000, 2)) * 200, 60_000)
+    level, objective = node_level(graph, True), objective_of(DEGREE)
+    partners = np.arange(60_000, dtype=np.int32)[:, None]
+    partners[::400, 0] += 200
+    partner, gain = best_partners(level, objective, partners)
+    groups, unit, row = new_groups(level), new_row(60_000), new_row(60_000)
+    for v in range(0, 60_000, 400):
+        assert partner[v] == v + 200
+        assert gain[v] == pytest.approx(tie_of(level, objective, groups, unit, v, row, v + 200))
+
+
+@given(st.lists(st.integers(0, 11), min_size=12, max_size=12), st.booleans())
+def test_no_host_moves_and_chains_leave_out_nobody_with_a_partner(partner, chains):
+    order, partner = np.arange(12), np.array(partner, np.int32)
+    guests, hosts = compatible(order, partner, np.ones(12, np.int32), 12, chains).T.tolist()
+    assert len(set(guests)) == len(guests) and not set(guests) & set(hosts)
+    if chains:
+        assert set(np.flatnonzero(partner != order)) <= {*guests, *hosts}
+    else:
+        assert all(partner[v] == u or partner[u] == v for v, u in zip(guests, hosts, strict=True))

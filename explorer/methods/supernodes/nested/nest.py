@@ -197,7 +197,7 @@ class Nest:
         if not wanted:
             return self
         best = descending(gain)[: int(np.ceil(share * wanted))]
-        pairs = compatible(best, target, self.groups.size, len(best))
+        pairs = compatible(best, target, self.groups.size, len(best), False)
         # The gain was rated under the parent of the group that was joined.
         joins = target[pairs[:, 0]] == pairs[:, 1]
         source = each.copy()

@@ -56,7 +56,8 @@ def _first_levels(search: Search, edge_count: int, progress: Progress) -> list[n
         while search.count > (goal := max(goal, fewest)):
             this_round = round_of(progress, start, search.count, fewest)
             this_round(0, "")
-            search.merge(objective, search.proposals(1), share, search.count - goal, this_round)
+            partners, most = search.proposals(1), search.count - goal
+            search.merge(objective, partners, share, most, this_round, may_hurry=True)
         levels.append(np.empty(below.max() + 1, np.int32))
         levels[-1][below] = search.group
         below, goal = search.group, search.count // _BRANCHING
