@@ -39,12 +39,14 @@ def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndar
     progress(0, "Finding nodes with shared neighbours")
     search = Search(graph, options.seed)
     search.pair_up(_OBJECTIVE, 2 if search.is_large else 3, stage(progress, 0, 0.25))
-    useful = np.clip(2 + 3 * log2(search.mean_degree), 7, 14)
+    # A visit costs more than a few further applicants, unless each is a wait for memory.
+    listed = 2 if search.is_large else 4
+    useful = np.clip((1.5 + 1.3 * log2(search.mean_degree)) * (4 / listed) ** 0.5, 3, 10)
     sweeps = search.sweeps(4, int(useful))
-    heats = np.linspace(0.25, -0.03, sweeps * options.effort).clip(0)
-    rounds = np.array_split(heats, max(sweeps // 3, 2) * options.effort)
+    heats = np.linspace(0.15, -0.03, sweeps * options.effort).clip(0)
+    rounds = np.array_split(heats, 2 * options.effort)
     for turn, part in enumerate(steps(stage(progress, 0.25, 1), len(rounds))):
         if turn:
             search.fuse(_OBJECTIVE, stage(part, 0, 0.2), listed=4)
-        search.gather(_OBJECTIVE, rounds[turn], stage(part, 0.2 * bool(turn), 1))
+        search.gather(_OBJECTIVE, rounds[turn], stage(part, 0.2 * bool(turn), 1), listed)
     return search.labels()

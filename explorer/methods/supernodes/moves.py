@@ -31,13 +31,20 @@ _NO_LOG = new_log(0)
 
 
 class Mover:
-    """A grouping of a level's units, which sweeps improve. Without `group`, each starts alone."""
+    """A grouping of a level's units, which sweeps improve. Without `group`, each starts alone.
+
+    `ties` are those of an earlier mover. If the groups have changed little, they spare a sweep.
+    """
 
     def __init__(
-        self, level: Level, group: np.ndarray | None = None, keeps_count: bool = False
+        self,
+        level: Level,
+        group: np.ndarray | None = None,
+        keeps_count: bool = False,
+        ties: np.ndarray | None = None,
     ) -> None:
         self.level, self.keeps_count = level, keeps_count
-        self._ties_known, self._tasks_done = group is None, 0
+        self._ties_known, self._tasks_done = group is None or ties is not None, 0
         if group is not None and not keeps_count:
             # A group takes a member's number, to share its cache line and leave free ones about.
             member = np.empty(len(group), np.int32)
@@ -47,6 +54,13 @@ class Mover:
         layout = FOR_FEW_GROUPS if keeps_count else FOR_MANY_GROUPS
         self._replicas = parallel_map(lambda _: new_replica(level, layout, group), range(copies))
         self.groups = self._replicas[0].groups
+        if ties is not None:
+            for replica in self._replicas:
+                replica.ties[:] = ties
+
+    def ties(self) -> np.ndarray:
+        """Each unit's tie to its group, as of the last visit there."""
+        return self._replicas[0].ties.copy()
 
     def group(self) -> np.ndarray:
         """The group of each unit, numbered 0..k-1."""

@@ -59,6 +59,7 @@ class Search:
         self._merges = [np.column_stack([leader[followers], followers])]
         self._shortlist = np.empty((len(self.group), 0), np.int32)
         self._listed = 0
+        self._ties: np.ndarray | None = None
 
     @property
     def level(self) -> Level:
@@ -133,7 +134,7 @@ class Search:
 
     def pair_up(self, objective: Objective, rounds: int, progress: Progress) -> None:
         """Merge the pairs that save the largest share, before poorer ones can take their place."""
-        self._list_closest(512, stage(progress, 0, 0.6))
+        self._list_closest(stage(progress, 0, 0.6))
         for part in steps(stage(progress, 0.6, 1), rounds):
             part(0, "Merging the most alike nodes")
             if not self._pair_once(objective, part):
@@ -173,22 +174,27 @@ class Search:
             mover.sweep(objective, partners, self._slack(heat * (1 - turn / sweeps)), part)
         self.regroup(mover.group())
 
-    def gather(self, objective: Objective, heats: np.ndarray, progress: Progress) -> None:
-        """Let units form and leave groups freely, in one sweep at each of these temperatures."""
+    def gather(
+        self, objective: Objective, heats: np.ndarray, progress: Progress, listed: int = 2
+    ) -> None:
+        """Let units form and leave groups freely, in one sweep at each of these temperatures.
+
+        A sweep offers each unit `listed` partners from its shortlist in turn, and three by chance.
+        """
         if not self._shortlist.size:
-            self._list_closest(256, stage(progress, 0, 0.25))
+            self._list_closest(stage(progress, 0, 0.25))
             progress = stage(progress, 0.25, 1)
         group = None if self._level is self.units else self.group
         self._level = None  # its memory is needed
-        mover = Mover(self.units, group)
+        mover = Mover(self.units, group, ties=self._ties)
         for heat, part in zip(heats, steps(progress, len(heats)), strict=True):
-            # Two from the shortlist in turn, and three by chance.
-            listed = self._shortlist[:, self._listed : self._listed + 2]
-            self._listed = (self._listed + 2) % self._shortlist.shape[1]
-            partners = np.hstack([listed, lookalikes(self.units, self.rng)[:, :NEIGHBOUR]])
+            near = self._shortlist[:, self._listed : self._listed + listed]
+            self._listed = (self._listed + listed) % self._shortlist.shape[1]
+            partners = np.hstack([near, lookalikes(self.units, self.rng)[:, :NEIGHBOUR]])
             partners = self._on_side(partners, self.unit_side)
             mover.sweep(objective, partners, self._slack(heat) + _PLATEAU, part)
         self.regroup(self._parted(mover.group()))
+        self._ties = mover.ties()
 
     def fuse(self, objective: Objective, progress: Progress, listed: int = 0) -> None:
         """Merge whole groups wherever that gains, which no move of one unit might.
@@ -221,8 +227,8 @@ class Search:
         firsts = [np.where(side == own, size, -1).argmax() for own in range(self.side_count)]
         return np.array(firsts, np.int32)[side]
 
-    def _list_closest(self, widest: int, progress: Progress) -> None:
-        window = int(np.clip(200 * LARGE_WORK // max(self.work, 1), 32, widest))
+    def _list_closest(self, progress: Progress) -> None:
+        window = int(np.clip(200 * LARGE_WORK // max(self.work, 1), 32, 256))
         self._shortlist = closest(self.units, self.rng, 8, window, progress)
 
     def _listed_groups(self, count: int) -> np.ndarray:
