@@ -41,8 +41,9 @@ def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndar
     search.pair_up(_OBJECTIVE, 2 if search.is_large else 3, stage(progress, 0, 0.25))
     # A visit costs more than a few further applicants, unless each is a wait for memory.
     listed = 2 if search.is_large else 4
-    useful = np.clip((1.5 + 1.3 * log2(search.mean_degree)) * (4 / listed) ** 0.5, 3, 10)
-    sweeps = search.sweeps(4, int(useful))
+    # The more partners there are to choose from, the longer it takes to try the good ones.
+    useful = 1.5 + 1.3 * log2(search.mean_degree) + 1.5 * log2(max(search.work / 600_000, 1))
+    sweeps = search.sweeps(4, int(np.clip(useful, 3, 14)))
     heats = np.linspace(0.15, -0.03, sweeps * options.effort).clip(0)
     rounds = np.array_split(heats, 2 * options.effort)
     for turn, part in enumerate(steps(stage(progress, 0.25, 1), len(rounds))):

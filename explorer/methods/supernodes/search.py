@@ -167,9 +167,11 @@ class Search:
         self._level = None  # its memory is needed
         mover = Mover(self.units, self.group, keeps_count=True)
         for turn, part in enumerate(steps(progress, sweeps), 1):
-            rank = mover.groups.size[mover.groups.of].astype(np.int64) << 32
-            largest = self._largest(rank - mover.groups.of, self.unit_side)
-            partners = np.column_stack([lookalikes(self.units, self.rng), largest])
+            partners, groups = lookalikes(self.units, self.rng), mover.groups
+            # Among very many groups, the largest is no home for what fits nowhere.
+            if not self.is_large or groups.size.max() > self.units.size.sum() / 100:
+                rank = (groups.size[groups.of].astype(np.int64) << 32) - groups.of
+                partners = np.column_stack([partners, self._largest(rank, self.unit_side)])
             partners = self._on_side(partners, self.unit_side)
             mover.sweep(objective, partners, self._slack(heat * (1 - turn / sweeps)), part)
         self.regroup(mover.group())
