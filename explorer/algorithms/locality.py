@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from explorer.algorithms.hashing import scramble
-from explorer.algorithms.prefetch import prefetch, prefetch_rows
+from explorer.algorithms.prefetch import prefetch
 from explorer.algorithms.sorting import sorted_into_groups
-from explorer.compiled import borrowing_kernel, even_spans, kernel, parallel_map, row_spans
+from explorer.compiled import even_spans, kernel, parallel_map
 
 ARCS_PER_TASK = 250_000
 
@@ -61,35 +61,3 @@ def _vote(
         for i in range(voters):
             votes[slots[i]] = 0
         fresh[v] = np.uint32(best)
-
-
-def renumbered_rows(
-    indptr: np.ndarray, indices: np.ndarray, order: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The CSR rows in which node `order[i]` is node i. A row keeps the order of its entries."""
-    number = np.empty(len(order), np.int32)
-    number[order] = np.arange(len(order), dtype=np.int32)
-    starts, entries = np.zeros_like(indptr), np.empty_like(indices)
-    np.cumsum(np.diff(indptr)[order], out=starts[1:])
-    fill = partial(_copy_rows, indptr, indices, order, number, starts, entries)
-    parallel_map(fill, row_spans(starts, ARCS_PER_TASK))
-    return starts, entries
-
-
-@borrowing_kernel
-def _copy_rows(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    order: np.ndarray,
-    number: np.ndarray,
-    starts: np.ndarray,
-    entries: np.ndarray,
-    span: tuple[int, int],
-) -> None:
-    for row in range(*span):
-        prefetch_rows(indptr, indices, order, row)
-        shift = indptr[order[row]] - starts[row]
-        for at in range(starts[row], starts[row + 1]):
-            entries[np.uint64(at)] = indices[np.uint64(at + shift)]
-    for at in range(np.uint64(starts[span[0]]), np.uint64(starts[span[1]])):
-        entries[at] = number[np.uint32(entries[at])]

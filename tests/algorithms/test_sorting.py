@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from explorer.algorithms import locality, sorting
 from explorer.graph import graph_of_pairs
-from tests.support import small_graphs
 
 SEEDS, LENGTHS = st.integers(0, 999), st.sampled_from([0, 1, 7, 40, 300, 3000])
 
@@ -30,14 +29,6 @@ def test_groups_are_sorted_stably(seed, length, count):
 def test_keys_are_sorted_stably(seed, length, limit):
     keys = np.random.default_rng(seed).integers(0, limit, length)
     assert np.array_equal(sorting.stable_order(keys), np.argsort(keys, kind="stable"))
-
-
-@given(small_graphs(), SEEDS)
-def test_renumbered_rows_are_the_same_graph(graph, seed):
-    order = np.random.default_rng(seed).permutation(graph.node_count).astype(np.int32)
-    starts, entries = locality.renumbered_rows(graph.indptr, graph.indices, order)
-    for new, old in enumerate(order):
-        assert np.array_equal(order[entries[starts[new] : starts[new + 1]]], graph.neighbours(old))
 
 
 def test_the_near_order_brings_communities_together():

@@ -31,6 +31,7 @@ MARGIN = 0.025
 """By default, a description may be this much longer than the shortest, to keep more groups."""
 
 _PICTURE_COUNTS = (20, 14, 10, 7, 5, 3, 2, 1)
+_LONGEST_TABLE = 16_000_000
 
 
 class Grouping(NamedTuple):
@@ -154,7 +155,16 @@ class _Descent:
 
     def _refine(self, sweeps: int, heat: float, progress: Progress) -> None:
         if len(self.search.units.indices):  # or every unit is a whole component, and stays put
+            self._widen_table()
             self.search.refine(self._objective(), sweeps, heat, progress)
+
+    def _widen_table(self) -> None:
+        """Few groups have heavy blocks, whose logarithms would take most of a sweep."""
+        level = self.search.level
+        heaviest = int(max(level.weights.max(initial=0), 2 * level.inner.max()))
+        if len(self._unpriced.weight_values) < min(heaviest * 9 // 8, _LONGEST_TABLE):
+            table = weight_table(min(2 * heaviest, _LONGEST_TABLE))
+            self._unpriced = Objective(DEGREE, weight_values=table)
 
     def _measured(self) -> Grouping:
         length = description_length(self.search.level, self._node_count, self._unpriced)

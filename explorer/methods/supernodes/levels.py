@@ -14,7 +14,6 @@ from explorer.algorithms.locality import near_order
 from explorer.algorithms.prefetch import prefetch
 from explorer.compiled import (
     borrowing_kernel,
-    even_spans,
     inline_kernel,
     int64,
     kernel,
@@ -23,8 +22,6 @@ from explorer.compiled import (
 )
 from explorer.graph import Graph
 from explorer.progress import Progress
-
-ARCS_PER_SPAN = 4_000_000
 
 Span = tuple[int, int]
 Result = TypeVar("Result")
@@ -59,11 +56,6 @@ def descending(values: np.ndarray) -> np.ndarray:
     keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << 32 | np.arange(len(values))
     keys.sort()
     return keys & 0xFFFFFFFF
-
-
-def spans(count: int, work: int) -> list[Span]:
-    """0..count cut into ranges, so that each holds a moment's share of `work` arcs to read."""
-    return even_spans(count, min(1 + work // ARCS_PER_SPAN, 64))
 
 
 def run_spans(
