@@ -114,7 +114,7 @@ def _method(
     credit: str,
     options: type[SearchOptions],
     function: str,
-    revision: int = 3,
+    revision: int = 4,
 ) -> Method:
     purpose = f"{good_for}; ignores direction and weights."
     function = f"{__name__}.{function}"
@@ -144,7 +144,7 @@ METHODS: tuple[Method, ...] = (
         "Navlakha, Rastogi and Shrivastava, SIGMOD 2008",
         LosslessOptions,
         "lossless:summarize",
-        revision=4,
+        revision=5,
     ),
     _method(
         "s2l",
