@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from unittest.mock import patch
 
 import click
 import psutil
@@ -117,6 +119,12 @@ def launch(browser: Browser) -> float:
             return 1000 * (perf_counter() - start)
 
 
+def first_launch(browser: Browser) -> float:
+    """With no kernel compiled."""
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+        return launch(browser)
+
+
 def upload(user: User, path: Path) -> Times:
     start = perf_counter()
     user.page.set_input_files("#file-input", path)
@@ -137,6 +145,7 @@ def main(graph: str, data_dir: str | None, screenshot: str | None) -> None:
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         if not data_dir:
             times["Server start to first picture"] = [launch(browser) for _ in range(5)]
+            times["The same, the first time ever"] = [first_launch(browser)]
         context, start = (
             browser.new_context(viewport={"width": 1366, "height": 768}),
             perf_counter(),

@@ -28,7 +28,7 @@ SPAWN = multiprocessing.get_context("spawn")
 REPORT_INTERVAL = 0.05
 WATCH_INTERVAL = 0.03
 """Seconds between looks at a job's time and memory."""
-HEAD_START = 3
+HEAD_START = 2
 """Seconds for which the opening picture has the machine to itself."""
 STOPPED = (
     "The computation was stopped from outside, most likely because memory ran out. "
@@ -202,15 +202,17 @@ def _compile_every_method() -> None:
     _give_way(19)
     time.sleep(HEAD_START)
     from explorer.methods.registry import METHODS, run_method
+    from explorer.methods.vog.method import compile_last_steps
     from explorer.readers.load import read
     from explorer.samples import samples
     from explorer.summaries.findings import cores, strangers
     from explorer.views.drawing import matrix_kernels
 
+    compile_last_steps()  # of the opening picture, whose worker will find them done
     cores.compile_kernels()  # the first click on a group needs them
     strangers.compile_kernels()
     matrix_kernels.compile_kernels()
-    # The first method is being compiled already, for the opening picture.
+    # The rest of the first method is compiled by that worker.
     for method in list(METHODS.values())[1:]:
         sample = samples()[method.sample]
         with suppress(UserError):
