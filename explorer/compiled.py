@@ -19,6 +19,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.event import Listener, install_listener
+from numba.core.registry import CPUDispatcher
 from numba.extending import is_jitted
 
 from explorer.progress import Progress
@@ -42,14 +43,28 @@ def _imported_kernels_digest(module_name: str) -> str:
     return digest.hexdigest()[:8]
 
 
+class _Kernel(CPUDispatcher):
+    """Other kernels call a copy without the code that unpacks Python's arguments, which can take
+    longer to compile than the kernel."""
+
+    for_kernels: CPUDispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.for_kernels._numba_type_
+
+
 def _compile(function: Function, **flags: Any) -> Function:
     # numba drops a cached kernel when its own file changes, but not when a kernel that it calls in
     # another file does. The cache file is named after the function, so the name carries the rest.
     function.__qualname__ += "_" + _imported_kernels_digest(function.__module__)
-    flags |= {"no_cfunc_wrapper": True}  # no kernel is passed as a value, and it takes time to make
-    return cast(
-        Function, numba.njit(cache=True, nogil=True, error_model="numpy", **flags)(function)
-    )
+    # No kernel is passed as a value, and that wrapper takes time to make.
+    flags |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(cache=True, **flags)(function)
+    compiled.__class__ = _Kernel
+    flags["no_cpython_wrapper"] = True
+    compiled.for_kernels = numba.njit(**flags)(function)
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:

@@ -55,6 +55,18 @@ def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
         )
 
 
+def test_kernels_call_a_copy_that_python_does_not():
+    """It rests on numba's private `_numba_type_`."""
+
+    @kernel
+    def halved(value):
+        return value / 2
+
+    assert numba.njit(lambda: halved(3))() == 1.5
+    assert (len(halved.for_kernels.signatures), len(halved.signatures)) == (1, 0)
+    assert halved(5) == 2.5
+
+
 def test_prefetch_compiles_to_its_instruction_and_takes_any_index():
     """It is written with `numba.core.cgutils`, which is not public either."""
 
