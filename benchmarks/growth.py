@@ -184,7 +184,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("names", nargs="*", help=", ".join([*RUNS, *SHAPES]))
     parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
-    parser.add_argument("--cutoff", type=float, default=10, help="the longest wait for a run")
+    parser.add_argument("--cutoff", type=float, default=15, help="the longest wait for a run")
     given = parser.parse_intermixed_args()
     if unknown := set(given.names) - {*RUNS, *SHAPES}:
         parser.error(f"neither a method nor a shape: {', '.join(unknown)}")

@@ -29,7 +29,7 @@ PINNED = {
     "snap": (1, "3ba313b903"),
     "canal": (1, "f8a3a00aed"),
     "agsummary": (3, "e852baa381"),
-    "lsh": (4, "33db31a2da"),
+    "lsh": (5, "24fab3d3a5"),
     "query-preserving": (1, "e92ab3900c"),
     "subdue": (1, "0d0d093f61"),
     "randomized": (1, "9dd11f80cd"),

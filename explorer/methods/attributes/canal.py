@@ -59,7 +59,7 @@ def summarize(graph: Graph, options: CanalOptions, progress: Progress) -> Attrib
     ranked = sorted(scores, key=lambda k: -scores[k]["interestingness"])
     k = options.k or ranked[0]
     group = groups[k] if k in groups else k_snap(arcs, kind, k, stage(progress, 0.75, 0.9))
-    summary = kind_summary(graph, arcs, columns, group, stage(progress, 0.9, 1))
+    summary = kind_summary(graph, arcs, columns, kind, group, stage(progress, 0.9, 1))
     cut_table: Exhibit = {
         "title": "Cut-offs",
         "caption": "Where each number was cut, and how much the exceptions per group rose when "

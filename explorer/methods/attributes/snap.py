@@ -29,7 +29,7 @@ def summarize(graph: Graph, options: SnapOptions, progress: Progress) -> Attribu
     group = kind if keeps_kinds else snap(arcs, kind, stage(progress, 0, 0.3))
     if options.k is not None and options.k <= group.max(initial=0):
         group = k_snap(arcs, kind, options.k, stage(progress, 0.3, 0.8))
-    summary = kind_summary(graph, arcs, columns, group, stage(progress, 0.8, 1))
+    summary = kind_summary(graph, arcs, columns, kind, group, stage(progress, 0.8, 1))
     return replace(summary, notes=notes, options=recorded(columns))
 
 
@@ -98,9 +98,13 @@ def k_snap(arcs: Arcs, kind: np.ndarray, k: int, progress: Progress) -> np.ndarr
 
 
 def kind_summary(
-    graph: Graph, arcs: Arcs, columns: Sequence[Coded], group: np.ndarray, progress: Progress
+    graph: Graph,
+    arcs: Arcs,
+    columns: Sequence[Coded],
+    kind: np.ndarray,
+    group: np.ndarray,
+    progress: Progress,
 ) -> AttributeGroupSummary:
-    kind = kinds_of(columns, graph.node_count)
     summary = AttributeGroupSummary.of(
         graph, group, "uniform", rank_by=lambda groups: groups.sizes, progress=progress
     ).related(arcs, kind)

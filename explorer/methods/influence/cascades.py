@@ -96,10 +96,11 @@ def read_log(graph: Graph) -> tuple[np.ndarray, Evidence]:
     arcs, action_count = pairs_of(matrix), int(log.action[-1]) + 1
     bounds = np.searchsorted(log.action, np.arange(action_count + 1))
     scanned = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), bounds)
-    # The first scan only counts, to size the second's output.
-    found = np.empty((0, 2), np.int64)
-    found = np.empty((_scan(*scanned, log.node, log.time, found)[0], 2), np.int64)
-    _, failures, is_tied = _scan(*scanned, log.node, log.time, found)
+    count, room = 8 * len(log), 0
+    while count > room:  # a scan that runs out of room tells how much it needs
+        found, room = np.empty((count, 2), np.int64), count
+        count, failures, is_tied = _scan(*scanned, log.node, log.time, found)
+    found = found[:count]
 
     unprompted = np.bincount(found[:, 0], minlength=len(log)) == 0
     starters = np.unique(log.node[unprompted])

@@ -9,6 +9,7 @@ import numpy as np
 from explorer.algorithms.coarsening import Level, node_level
 from explorer.compiled import borrowing_kernel, inline_kernel, int64
 from explorer.graph import Graph
+from explorer.graph.index import ranges
 from explorer.graph.sides import sides_of
 from explorer.methods.supernodes.rows import (
     NONE,
@@ -40,17 +41,32 @@ class State(NamedTuple):
     """Of two-mode data. Only groups of one side may merge."""
 
 
-def new_state(graph: Graph, nodes: np.ndarray | None = None) -> State:
-    """Of all the nodes, or of these. They ascend, and all that have an edge are among them."""
-    level, side = node_level(graph), sides_of(graph)
-    if nodes is not None and len(nodes) < len(side):
-        number = np.empty(len(side), np.uint32)
-        number[nodes] = np.arange(len(nodes))
-        rows = level.indptr[np.append(nodes, -1)], number[level.indices], level.weights
-        level, side = Level(*rows, level.size[nodes], level.inner[nodes]), side[nodes]
-    cost, (mine, theirs, nearby) = np.diff(level.indptr), map(new_row, [len(side)] * 3)
-    costs = cost.astype(np.int64), np.zeros(len(side), np.int32)
-    return State(level, new_groups(level), *costs, mine, theirs, nearby, side)
+def new_state(graph: Graph) -> State:
+    level = node_level(graph)
+    costs = graph.degrees.copy(), np.zeros(graph.node_count, np.int32)
+    return State(level, new_groups(level), *costs, *_rows(graph.node_count), sides_of(graph))
+
+
+def renumbered(state: State, nodes: np.ndarray) -> State:
+    """With only these nodes, in this order. Any others are alone and have no edge."""
+    level, number = state.level, np.empty(len(state.side), np.uint32)
+    number[nodes] = np.arange(len(nodes))
+    starts = level.indptr[nodes].astype(np.int64)
+    degrees = level.indptr[nodes + 1] - starts
+    rows = (
+        np.append(0, np.cumsum(degrees)).astype(np.uint32),
+        number[level.indices[ranges(starts, degrees)]],
+    )
+    level = Level(*rows, level.weights, level.size[nodes], level.inner[nodes])
+    groups, costs = (
+        new_groups(level, number[state.groups.of[nodes]]),
+        (state.cost[nodes], state.dilution[nodes]),
+    )
+    return State(level, groups, *costs, *_rows(len(nodes)), state.side[nodes])
+
+
+def _rows(count: int) -> tuple[Row, Row, Row]:
+    return new_row(count), new_row(count), new_row(count)
 
 
 def two_step_paths(graph: Graph) -> int:

@@ -68,9 +68,10 @@ def randomized(graph: Graph, seed: int, progress: Progress) -> tuple[np.ndarray,
     """Each node's group, and the merges: a random unfinished group with its best partner."""
     _check_size(graph, "randomized")
     state, merges, rng = new_state(graph), [], np.random.default_rng(seed)
-    unfinished = list(range(graph.node_count))
+    unfinished = np.flatnonzero(graph.degrees).tolist()
+    count = len(unfinished)
     while unfinished:
-        progress(1 - len(unfinished) / graph.node_count, "Merging random nodes")
+        progress(1 - len(unfinished) / count, "Merging random nodes")
         at = rng.integers(len(unfinished))
         u = unfinished[at]
         saving, v = best_partner(state, u, _LOOSEST)

@@ -39,6 +39,6 @@ METHODS: tuple[Method, ...] = (
         differs="The cost is ours.",
         ratio="joint_ratio",
         sample="botnet",
-        revision=4,
+        revision=5,
     ),
 )

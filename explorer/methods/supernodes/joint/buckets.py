@@ -17,7 +17,7 @@ REACH = 16
 
 _HASHES = 32
 """More than the bands need, so that they fill the processor's vectors."""
-_GROUPS_PER_TASK = 2000
+_ARCS_PER_TASK = 40_000
 _HALF = np.uint64(32)
 
 
@@ -40,7 +40,10 @@ def hashed(state: State, tally: Tally, live: np.ndarray, rng: np.random.Generato
     buckets = Buckets(np.empty_like(live), np.empty((count, _HASHES), np.uint32), *tables)
     buckets.groups[turns] = live
     factors = rng.integers(2**32, size=(2, _HASHES), dtype=np.uint32) | np.uint32(1)
-    salt, tasks = np.uint64(rng.integers(2**63)), 1 + count // _GROUPS_PER_TASK
+    salt, tasks = (
+        np.uint64(rng.integers(2**63)),
+        1 + (len(state.level.indices) + 10 * count) // _ARCS_PER_TASK,
+    )
     sign = partial(_sign, state, tally.tokens, factors, salt, turns, buckets)
     map_on_threads(lambda _, span: sign(*span), even_spans(count, tasks))
 

@@ -12,7 +12,6 @@ from explorer.compiled import (
     thread_count,
 )
 from explorer.graph import Graph
-from explorer.graph.sides import sides_of
 from explorer.methods.node_attributes import kinds_of
 from explorer.methods.supernodes.joint import AttributeOptions
 from explorer.methods.supernodes.joint.buckets import BANDS, REACH, Buckets, gather, hashed
@@ -24,7 +23,7 @@ from explorer.methods.supernodes.joint.cost import (
     joint_summary,
     new_tally,
 )
-from explorer.methods.supernodes.lossless_cost import State, entries, merge, new_state
+from explorer.methods.supernodes.lossless_cost import State, entries, merge, new_state, renumbered
 from explorer.methods.supernodes.rows import add_edges, load_edges, new_row
 from explorer.progress import Progress, stage, steps
 from explorer.summaries.supernodes import SupernodeSummary
@@ -36,6 +35,9 @@ _MOST_ROUNDS = 40
 _MOST_ARCS_HASHED = 80_000_000
 _EDGES_PER_MERGE = 40_000
 """A round that merges less is the last: it saved too little to pay for another."""
+_SORTING_ROUNDS = (0, 1, 5)
+"""Before these, each group's members are put side by side, so that it streams from memory."""
+_SHARED_WORK = 120_000
 _GROUPS_PER_STEP = 8000
 _GROUPS_PER_TASK = 250
 
@@ -59,23 +61,22 @@ class _Worker(NamedTuple):
 def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> SupernodeSummary:
     columns, notes = any_chosen(graph, options.attributes)
     n, rng = graph.node_count, np.random.default_rng(options.seed)
+    state, tally, nodes = new_state(graph), new_tally(columns, n), np.arange(n)
     # Many unlinked nodes of one kind and side are a group as they are, and sit the search out.
-    side = sides_of(graph)
-    kind = kinds_of(columns, n) * (int(side.max(initial=0)) + 1) + side
+    kind = kinds_of(columns, n) * (int(state.side.max(initial=0)) + 1) + state.side
     is_unlinked = graph.degrees == 0
     sits_out = is_unlinked & (np.bincount(kind, is_unlinked)[kind] >= _LONGEST_SET)
-    nodes = np.flatnonzero(~sits_out)
-    state, live = new_state(graph, nodes), np.arange(len(nodes))
-    tally = new_tally([column._replace(codes=column.codes[nodes]) for column in columns], len(live))
-    work = len(graph.indices) + 10 * len(live) + 1
+    live = np.flatnonzero(~sits_out)
+    work = _work(state, len(live))
     rounds = int(np.clip(_MOST_ARCS_HASHED // work, 4, _MOST_ROUNDS))
-    workers = [
-        _Worker.of(state, tally)
-        for _ in range(min(thread_count(), 1 + len(live) // _GROUPS_PER_STEP * 4))
-    ]
-    merged = len(live)
-    for part in steps(stage(progress, 0, 0.9), rounds):
-        live = live[state.groups.size[live] > 0]
+    threads, merged = min(thread_count(), 1 + work // _SHARED_WORK * 4), len(live)
+    for turn, part in enumerate(steps(stage(progress, 0, 0.9), rounds)):
+        if turn in _SORTING_ROUNDS:
+            order = np.argsort(state.groups.of, kind="stable") if turn else live
+            state, nodes = renumbered(state, order), nodes[order]
+            tally = tally._replace(tokens=tally.tokens[order], majority=tally.majority[order])
+            workers = [_Worker.of(state, tally) for _ in range(threads)]
+        live = np.flatnonzero(state.groups.size)
         merged = _merge_round(workers, hashed(state, tally, live, rng), merged, part)
         if merged <= graph.edge_count // _EDGES_PER_MERGE:
             break
@@ -86,14 +87,20 @@ def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> Su
     return joint_summary(graph, columns, labels, notes, stage(progress, 0.9, 1))
 
 
+def _work(state: State, groups: int) -> int:
+    """Of a round, in arcs."""
+    return len(state.level.indices) + 10 * groups + 1
+
+
 def _merge_round(workers: list[_Worker], buckets: Buckets, last: int, progress: Progress) -> int:
     """Each group has a turn. Where few merged in the `last` round, all threads first look for the
     turns that would merge anything as the groups stand, and only those are taken."""
     count, merged = len(buckets.groups), 0
+    is_shared = _work(workers[0].state, count) >= _SHARED_WORK
     for first in range(0, count, _GROUPS_PER_STEP):
         progress(first / count, f"Merging {count:,} groups")
         turns = np.arange(first, min(first + _GROUPS_PER_STEP, count))
-        if count >= _GROUPS_PER_STEP and 4 * last < count:
+        if is_shared and 4 * last < count:
             parts = np.array_split(turns, 1 + len(turns) // _GROUPS_PER_TASK)
             lengths = map_on_threads(
                 lambda at, own: _take_turns(workers[at], buckets, own, False), parts, len(workers)

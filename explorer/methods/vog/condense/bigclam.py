@@ -84,14 +84,17 @@ def _start(graph: Graph, seeds: list[int], background: float) -> Model:
 def _likelihood(model: Model, near: np.ndarray, row: np.ndarray, slots: np.ndarray) -> float:
     """Of one node's pairs, if its row of F is `row`, which is 0 outside `slots`."""
     community, strength, total, background = model
-    value = 0.0
+    value, strangers = 0.0, math.log(math.expm1(background))
     for c in slots:
         value -= row[c] * total[c] if c >= 0 else 0.0
     for v in near:
         product = background
         for slot in range(_SLOTS):
             product += row[community[v, slot]] * strength[v, slot]
-        value += math.log(math.expm1(min(product, 30.0))) + max(product - 30.0, 0.0)
+        if product == background:  # as for most edges, which need no logarithm
+            value += strangers
+        else:
+            value += math.log(math.expm1(min(product, 30.0))) + max(product - 30.0, 0.0)
     return value
 
 
@@ -101,12 +104,12 @@ def _gradient(
 ) -> int:
     """Put the edges' part of the gradient in `pull`. Returns how many communities it touches."""
     community, strength, _, background = model
-    count = 0
+    count, strangers = 0, -1 / math.expm1(-background)
     for v in near:
         product = background
         for slot in range(_SLOTS):
             product += row[community[v, slot]] * strength[v, slot]
-        weight = -1 / math.expm1(-product)
+        weight = strangers if product == background else -1 / math.expm1(-product)
         for slot in range(_SLOTS):
             c = community[v, slot]
             if strength[v, slot] > 0:
