@@ -59,7 +59,8 @@ def _reduction(acyclic: sp.csr_array, progress: Progress) -> np.ndarray:
         )
     # Numbered parents first, the rows stream from memory, and a pass ends at its last join.
     order = _parents_first(indptr, children, parents.copy())
-    ordered = matrix_of(*np.argsort(order)[pairs].T, count)
+    tails, heads = np.argsort(order)[pairs].T
+    ordered = matrix_of(tails, heads, count)
     rows = ordered.indptr.astype(np.uint64), ordered.indices.astype(np.uint32)
     places, implied = np.flatnonzero(is_join[order]), np.zeros(len(children), bool)
     bit = np.full(count, -1, np.int32)
