@@ -123,3 +123,10 @@ def test_the_scripts_and_the_panels_use_the_one_table_of_ids():
     for code in (scripts, panels):
         assert set(re.findall(r"\bids\.([A-Z_]+)", code)) == table
     assert not re.findall(r"""\b(?:byId|put|send|(?<!\.)get)\(["']""", scripts)
+
+
+def test_only_the_tab_that_opens_asks_the_server(reader):
+    asked = len(reader.requests)
+    reader.click("#tab-findings")
+    assert sum("_dash-update" in address for address in reader.requests[asked:]) == 1
+    assert reader.text("#findings")
