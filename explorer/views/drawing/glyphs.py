@@ -34,18 +34,21 @@ class Framing:
         return np.union1d(best, np.array(self.wanted, np.int64))
 
 
-def item_glyph(summary: Summary, item: int, radius: float) -> Glyph:
+def item_glyph(
+    summary: Summary, item: int, radius: float, label: str = "", description: str = ""
+) -> Glyph:
+    """Its label and description are worked out unless they are given."""
     style = summary.items.kind(item).key
     facts = (f"{c.title}: {naming.cell(summary.columns[c.key][item], c)}" for c in summary.COLUMNS)
     lines = [
         f"#{item + 1} {GLYPH_STYLES[style].title}",
-        naming.describe(summary, item),
+        description or naming.describe(summary, item),
         " · ".join(facts),
     ]
     shade = float(summary.columns["density"][item]) if "density" in summary.columns else 1.0
     if summary.items.sizes[item] == 1:
         shade = 1.0  # one node has no pairs to be sparse
-    label = naming.short_label(summary, item)
+    label = label or naming.short_label(summary, item)
     return Glyph(
         item_id(item), style, float(radius), label, "\n".join(lines), item=item, shade=shade
     )

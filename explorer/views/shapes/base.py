@@ -265,18 +265,19 @@ class SummaryView(ABC):
         title, words = GLYPH_STYLES[self.style(item)].title, self.qualifiers(item)
         return " · ".join([title.removesuffix(" core") if words else title, *words])
 
-    def glyph(self, item: int, radius: float) -> Glyph:
-        glyph = item_glyph(self.summary, item, radius)
+    def glyph(self, item: int, radius: float, label: str = "", description: str = "") -> Glyph:
+        glyph = item_glyph(self.summary, item, radius, label, description)
         facts = glyph.tooltip.partition("\n")[2]
         tooltip = f"#{item + 1} {self.type_title(item)}\n{facts}"
         return replace(glyph, style=self.style(item), tooltip=tooltip)
 
     def glyphs(self, items: np.ndarray, radii: np.ndarray) -> list[Glyph]:
         """To stand in one picture: each is named by what tells it from the others."""
-        glyphs = [self.glyph(*own) for own in zip(items.tolist(), radii, strict=True)]
+        names, lines = self.names.apart(items.tolist()), naming.descriptions(self.summary, items)
+        glyphs = map(self.glyph, items.tolist(), radii, (name.label for name in names), lines)
         return [
-            replace(glyph, label=name.label, tooltip=f"{glyph.tooltip}\n{name.reason}".strip())
-            for glyph, name in zip(glyphs, self.names.apart(items.tolist()), strict=True)
+            replace(glyph, tooltip=f"{glyph.tooltip}\n{name.reason}".strip())
+            for glyph, name in zip(glyphs, names, strict=True)
         ]
 
     @cached_property

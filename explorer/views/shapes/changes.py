@@ -41,8 +41,9 @@ class View(OverlapView):
         key = [(colour, name.capitalize()) for name, colour in COLOURS.items() if colour in used]
         return replace(scene, colour_key=key)
 
-    def glyph(self, item: int, radius: float) -> Glyph:
-        return replace(super().glyph(item, radius), colour=COLOURS[self.summary.change(item)])
+    def glyph(self, item: int, radius: float, label: str = "", description: str = "") -> Glyph:
+        glyph = super().glyph(item, radius, label, description)
+        return replace(glyph, colour=COLOURS[self.summary.change(item)])
 
     def qualifiers(self, item: int) -> list[str]:
         return [self.summary.change(item)]
