@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from explorer.algorithms.grouping import compacted
 from explorer.progress import Progress, stage
 from explorer.summaries.directed import pairs_of
 from explorer.summaries.lists import Rows
@@ -91,12 +92,13 @@ def _k_means(rows: sp.csr_array, k: int, rng: np.random.Generator) -> np.ndarray
         return lengths[:, None] - 2 * (points @ centres.T) + np.square(centres).sum(1)
 
     centres = points[[rng.integers(len(lengths))]].toarray()
-    while len(centres) < k and (away := distances(centres).min(1)).any():
+    away = np.full(len(lengths), np.inf)
+    while len(centres) < k and (away := np.minimum(away, distances(centres[-1:])[:, 0])).any():
         centres = np.vstack(
             [centres, points[[rng.choice(len(away), p=away / away.sum())]].toarray()]
         )
     for _ in range(LLOYD_STEPS):
-        cluster = np.unique(distances(centres).argmin(1), return_inverse=True)[1]
+        cluster = compacted(distances(centres).argmin(1))
         holds = np.eye(cluster.max() + 1)[cluster]
         centres, earlier = (points.T @ holds / holds.sum(0)).T, centres
         if np.array_equal(centres, earlier):
