@@ -17,6 +17,7 @@ from explorer.methods.supernodes.lossless_cost import (
     merged_cost,
     most_saved,
     new_state,
+    renumbered,
     two_step_paths,
 )
 from explorer.methods.supernodes.rows import load_edges
@@ -67,11 +68,11 @@ def greedy(graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
 def randomized(graph: Graph, seed: int, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """Each node's group, and the merges: a random unfinished group with its best partner."""
     _check_size(graph, "randomized")
-    state, merges, rng = new_state(graph), [], np.random.default_rng(seed)
-    unfinished = np.flatnonzero(graph.degrees).tolist()
-    count = len(unfinished)
+    labels, linked = np.arange(graph.node_count), np.flatnonzero(graph.degrees)
+    state, merges, rng = renumbered(new_state(graph), linked), [], np.random.default_rng(seed)
+    unfinished = list(range(len(linked)))
     while unfinished:
-        progress(1 - len(unfinished) / count, "Merging random nodes")
+        progress(1 - len(unfinished) / len(linked), "Merging random nodes")
         at = rng.integers(len(unfinished))
         u = unfinished[at]
         saving, v = best_partner(state, u, _LOOSEST)
@@ -81,7 +82,9 @@ def randomized(graph: Graph, seed: int, progress: Progress) -> tuple[np.ndarray,
         else:  # finished, or merged away earlier
             unfinished[at] = unfinished[-1]
             unfinished.pop()
-    return _result(state, merges)
+    group, pairs = _result(state, merges)
+    labels[linked] = linked[group]
+    return labels, linked[pairs].astype(np.int32)
 
 
 def _result(state: State, merges: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:

@@ -24,6 +24,7 @@ from explorer.methods.supernodes.lossless_cost import (
     merged_cost,
     most_saved,
     new_state,
+    renumbered,
     two_step_paths,
 )
 from explorer.methods.supernodes.rows import load_edges
@@ -45,13 +46,16 @@ def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> Su
             f"{paths:,}, with {graph.degrees.max():,} edges at one node. Use the method LSH "
             "sets (lsh): it lowers the same cost, with no limit."
         )
-    state, tally = new_state(graph), new_tally(columns, graph.node_count)
-    done, is_stale = 0.0, graph.degrees > 0
+    labels, linked = np.arange(graph.node_count), np.flatnonzero(graph.degrees)
+    state = renumbered(new_state(graph), linked)
+    tally = new_tally(columns, graph.node_count).renumbered(linked)
+    done, is_stale = 0.0, np.ones(len(linked), bool)
     # A merge can raise the fall of pairs next to it, so those are rated again until none falls.
     while is_stale.any():
         part = stage(progress, done, done := done + (0.9 - done) * 0.6)
         _merge_pairs(state, tally, is_stale, part)
-    return joint_summary(graph, columns, state.groups.of, notes, stage(progress, 0.9, 1))
+    labels[linked] = linked[state.groups.of]
+    return joint_summary(graph, columns, labels, notes, stage(progress, 0.9, 1))
 
 
 def _merge_pairs(state: State, tally: Tally, is_stale: np.ndarray, progress: Progress) -> None:

@@ -29,6 +29,9 @@ class Tally(NamedTuple):
     most: np.ndarray
     """For each attribute, the greatest of `counts`."""
 
+    def renumbered(self, nodes: np.ndarray) -> "Tally":
+        return self._replace(tokens=self.tokens[nodes], majority=self.majority[nodes])
+
 
 def new_tally(columns: Sequence[Coded], node_count: int) -> Tally:
     tokens, first = np.empty((node_count, len(columns)), np.int64), 0

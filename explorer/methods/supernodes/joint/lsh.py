@@ -73,8 +73,7 @@ def summarize(graph: Graph, options: AttributeOptions, progress: Progress) -> Su
     for turn, part in enumerate(steps(stage(progress, 0, 0.9), rounds)):
         if turn in _SORTING_ROUNDS:
             order = np.argsort(state.groups.of, kind="stable") if turn else live
-            state, nodes = renumbered(state, order), nodes[order]
-            tally = tally._replace(tokens=tally.tokens[order], majority=tally.majority[order])
+            state, tally, nodes = renumbered(state, order), tally.renumbered(order), nodes[order]
             workers = [_Worker.of(state, tally) for _ in range(threads)]
         live = np.flatnonzero(state.groups.size)
         merged = _merge_round(workers, hashed(state, tally, live, rng), merged, part)
