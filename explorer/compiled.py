@@ -47,7 +47,7 @@ class _Kernel(CPUDispatcher):
     """Other kernels call a copy without the code that unpacks Python's arguments, which can take
     longer to compile than the kernel."""
 
-    for_kernels: CPUDispatcher
+    for_kernels: Any
 
     @property
     def _numba_type_(self) -> Any:
