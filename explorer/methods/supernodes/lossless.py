@@ -19,6 +19,7 @@ from explorer.summaries.supernodes.partition import NO_PAIRS
 
 # A group earns a trifle, so that a node which gains nothing from company stays alone.
 _OBJECTIVE = Objective(ENTRIES, block_price=1.0, group_price=-0.01)
+_STILL_GROWING = 0.05
 
 
 def summarize(graph: Graph, options: LosslessOptions, progress: Progress) -> SupernodeSummary:
@@ -45,9 +46,22 @@ def _fast(graph: Graph, options: LosslessOptions, progress: Progress) -> np.ndar
     useful = 1.5 + 1.3 * log2(search.mean_degree) + 1.5 * log2(max(search.work / 600_000, 1))
     sweeps = search.sweeps(4, int(np.clip(useful, 3, 14)))
     heats = np.linspace(0.15, -0.03, sweeps * options.effort).clip(0)
-    rounds = np.array_split(heats, 2 * options.effort)
-    for turn, part in enumerate(steps(stage(progress, 0.25, 1), len(rounds))):
-        if turn:
-            search.fuse(_OBJECTIVE, stage(part, 0, 0.2), listed=4)
-        search.gather(_OBJECTIVE, rounds[turn], stage(part, 0.2 * bool(turn), 1), listed)
+    first, *rounds = np.array_split(heats, max(sweeps // 3, 2) * options.effort)
+    first_part, *parts = steps(stage(progress, 0.25, 0.85), 1 + len(rounds))
+    search.gather(_OBJECTIVE, first, first_part, listed)
+    fused = [_round(search, own, listed, part) for own, part in zip(rounds, parts, strict=True)]
+    # Around hubs, groups grow large, and only by merging whole. That takes more rounds.
+    if fused[0] > _STILL_GROWING:
+        spare = search.sweeps(sweeps, sweeps + 4) - sweeps
+        for part in steps(stage(progress, 0.85, 1), spare // 2):
+            _round(search, np.array([0.1, 0]), listed, part)
     return search.labels()
+
+
+def _round(search: Search, heats: np.ndarray, listed: int, progress: Progress) -> float:
+    """Merge groups, and then move units. Gives the share of the groups that the merges took."""
+    before = search.count
+    search.fuse(_OBJECTIVE, stage(progress, 0, 0.2), listed=4)
+    share = 1 - (search.group.max(initial=0) + 1) / max(before, 1)
+    search.gather(_OBJECTIVE, heats, stage(progress, 0.2, 1), listed)
+    return float(share)

@@ -153,3 +153,13 @@ def test_a_superedge_goes_if_all_its_members_can_spare_it():
 def test_the_published_searches_state_their_limit(strategy):
     with pytest.raises(explorer.UserError, match=r"limited to .* 'strategy' to fast"):
         lossless(graph_of_pairs([(0, v) for v in range(1, 30_000)], 30_000), strategy=strategy)
+
+
+def test_groups_around_hubs_get_more_rounds(monkeypatch):
+    rng = np.random.default_rng(0)
+    odds = np.arange(1, 4001) ** -1.1
+    ends = rng.integers(4000, size=25_000), rng.choice(4000, 25_000, p=odds / odds.sum())
+    graph = graph_of_pairs(np.column_stack(ends), 4000)
+    with_more = explorer.summarize(graph, "lossless").metrics["lossless_ratio"]
+    monkeypatch.setattr("explorer.methods.supernodes.lossless._STILL_GROWING", 1)
+    assert with_more < explorer.summarize(graph, "lossless").metrics["lossless_ratio"]
