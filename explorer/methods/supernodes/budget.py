@@ -36,12 +36,10 @@ class Part(NamedTuple):
 
 class Ranking:
     def __init__(self, parts: list[Part]) -> None:
+        """The parts give up their `edges`, whose memory the sorted keys need."""
+        self._first_of_at_least = _first_keys(parts)
+        parts[:] = [part._replace(edges=np.empty(0, np.int32)) for part in parts]
         self._parts, self.keys = parts, sort(np.concatenate([part.keys for part in parts]))
-        heaviest = max(int(part.edges.max(initial=1)) for part in parts)
-        first = np.full(heaviest + 1, _AFTER_ALL)
-        for part in parts:
-            _note_first(part, first)
-        self._first_of_at_least = np.minimum.accumulate(first[::-1])[::-1].copy()
 
     def last_key(self, count: int) -> int:
         return int(self.keys[count - 1]) if count else _BEFORE_ALL
@@ -62,14 +60,21 @@ class Ranking:
         return sum(parallel_map(partial(_saved_up_to, self.last_key(count)), self._parts))
 
 
+def _first_keys(parts: list[Part]) -> np.ndarray:
+    """For each number of edges, the least key of a block with at least that many."""
+    first = np.full(max(int(part.edges.max(initial=1)) for part in parts) + 1, _AFTER_ALL)
+    for part in parts:
+        _note_first(part, first)
+    return np.minimum.accumulate(first[::-1])[::-1].copy()
+
+
 def ranked_blocks(level: Level, group_price: float) -> tuple[Ranking, np.ndarray]:
     """By their saving less a share of the price of both groups. Also each group's first key."""
     count, spans = len(level.size), arc_spans(level.indptr)
     units, first_use = np.empty((count, 2), np.int32), np.empty(count, np.int64)
     units[:, 0] = level.size
-    parallel_map(partial(_count_uses, level, units), spans)
+    rooms = [1 + useful for useful in parallel_map(partial(_count_uses, level, units), spans)]
     shift = max((count * count).bit_length() - 32, 0)
-    rooms = [1 + int(units[first:last, 1].sum()) for first, last in spans]
     fill = partial(_list_useful, level, units, group_price, shift, first_use)
     return Ranking(_filled_parts(fill, spans, rooms)), first_use
 
@@ -124,14 +129,17 @@ def _block(level: Level, units: np.ndarray, p: int, at: int) -> tuple[int, int, 
 
 
 @borrowing_kernel
-def _count_uses(level: Level, units: np.ndarray, span: Span) -> None:
-    """Put beside each group's size the ends of useful blocks that it is."""
+def _count_uses(level: Level, units: np.ndarray, span: Span) -> int:
+    """Count the useful blocks, and put beside each group's size how many ends of them it is."""
+    useful = 0
     for p in range(span[0], span[1]):
         uses = 0
         for at in range(int64(level.indptr[p]), int64(level.indptr[p + 1]) + 1):
             q, edges, cells = _block(level, units, p, at)
             uses += (cells < 2 * edges) * (1 + (p == q))
+            useful += (cells < 2 * edges) & (p <= q)
         units[p, 1] = uses
+    return useful
 
 
 @borrowing_kernel
