@@ -117,7 +117,7 @@ def _in_rounds(spans: list[Span], work: list[int]) -> list[list[Span]]:
     share = sum(work) / isqrt(len(spans))
     rounds, room = list[list[Span]](), 0.0
     for at in sorted(range(len(spans)), key=lambda at: -work[at]):
-        if room < work[at] / 2 and (not rounds or len(rounds[-1]) % 2 == 0):
+        if not rounds or (room < work[at] / 2 and len(rounds[-1]) % 2 == 0):
             rounds.append([])
             room = max(share, 4 * work[at])
         rounds[-1].append(spans[at])

@@ -277,3 +277,12 @@ def test_no_host_moves_and_chains_leave_out_nobody_with_a_partner(partner, chain
         assert set(np.flatnonzero(partner != order)) <= {*guests, *hosts}
     else:
         assert all(partner[v] == u or partner[u] == v for v, u in zip(guests, hosts, strict=True))
+
+
+@pytest.mark.parametrize("method", ["lossless", "s2l", "grass", "saa-gs", "ssumm", "dpgs", "map"])
+def test_threads_can_share_a_level_without_arcs(method, monkeypatch):
+    """Each triangle is one unit of twins, so the first sweep has no work to share out."""
+    monkeypatch.setattr(applications, "WORK_PER_TASK", 1)
+    corners = 3 * np.arange(40)[:, None, None] + [[0, 1], [1, 2], [0, 2]]
+    summary = explorer.summarize(graph_of_pairs(corners.reshape(-1, 2), 120), method)
+    assert (np.ptp(summary.group.reshape(-1, 3), axis=1) == 0).all()
