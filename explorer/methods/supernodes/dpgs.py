@@ -162,8 +162,9 @@ class _Descent:
         """Few groups have heavy blocks, whose logarithms would take most of a sweep."""
         level = self.search.level
         heaviest = int(max(level.weights.max(initial=0), 2 * level.inner.max()))
-        if len(self._unpriced.weight_values) < min(heaviest * 9 // 8, _LONGEST_TABLE):
-            table = weight_table(min(2 * heaviest, _LONGEST_TABLE))
+        longest = min(2 * len(self.search.units.indices), _LONGEST_TABLE)  # or it costs more
+        if len(self._unpriced.weight_values) < min(heaviest * 9 // 8, longest):
+            table = weight_table(min(2 * heaviest, longest))
             self._unpriced = Objective(DEGREE, weight_values=table)
 
     def _measured(self) -> Grouping:
