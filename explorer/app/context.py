@@ -24,7 +24,7 @@ from explorer.readers.options import MEGABYTE
 from explorer.store.disk import Quota
 from explorer.store.inquiries import StoredInquiry
 from explorer.store.notes import Groups
-from explorer.store.prepared import prepared_graph, restore
+from explorer.store.prepared import prepared_graph, read_ahead, restore
 from explorer.store.recipes import Recipe
 from explorer.store.user_store import GraphEntry, SummaryEntry, UserStore
 from explorer.views.notes import Notebook
@@ -164,6 +164,7 @@ def summary_view(key: str) -> SummaryView:
         view = view_of(summary, graph(whole) if whole and store().has("graphs", whole) else None)
         restore(store(), key, view)
         if store().has("prepared", key):
+            threading.Thread(target=read_ahead, args=(store(), key), daemon=True).start()
             threading.Thread(target=warm_up, args=(view,), daemon=True).start()
         return view
 

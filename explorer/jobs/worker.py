@@ -201,16 +201,21 @@ def _compile_every_method() -> None:
     _live_with_server()
     _give_way(19)
     time.sleep(HEAD_START)
+    import numpy as np
+
+    from explorer.graph import graph_of_pairs
     from explorer.methods.registry import METHODS, run_method
-    from explorer.methods.vog.method import compile_last_steps
+    from explorer.methods.vog.selection import best_first_summary
     from explorer.readers.load import read
     from explorer.samples import samples
     from explorer.summaries.findings import cores, strangers
+    from explorer.summaries.items import Items, Kind
     from explorer.views.drawing import matrix_kernels
 
-    compile_last_steps()  # of the opening picture, whose worker will find them done
-    cores.compile_kernels()  # the first click on a group needs them
-    strangers.compile_kernels()
+    pair = graph_of_pairs(np.array([0, 1]), 2), Items.from_parts([(Kind.CLIQUE, [[0, 1]])])
+    best_first_summary(*pair, keep_all=True)  # the opening picture's worker will find this done
+    cores.in_core(*pair)  # the first click on a group needs these
+    strangers.stranger_shares(*pair)
     matrix_kernels.compile_kernels()
     # The rest of the first method is compiled by that worker.
     for method in list(METHODS.values())[1:]:

@@ -63,6 +63,23 @@ def restore(store: UserStore, key: str, owner: Graph | SummaryView) -> None:
             vars(attrgetter(holder)(owner) if holder else owner)[own] = value
 
 
+def read_ahead(store: UserStore, key: str) -> None:
+    """Bring a summary's mapped files into the system's cache, or clicks would wait for the disk."""
+    room = bytearray(1 << 22)
+    with suppress(UserError, OSError):  # it may be deleted meanwhile
+        graph_key = store.summary_entry(key).graph
+        files = (
+            ("prepared", key),
+            ("summaries", key),
+            ("prepared", graph_key),
+            ("graphs", graph_key),
+        )
+        for file in files:
+            with store.path(*file).open("rb", buffering=0) as content:
+                while content.readinto(room):
+                    pass
+
+
 def _is_current(store: UserStore, key: str) -> bool:
     with suppress(UserError):
         return records.read_about(store.path("prepared", key), dict) == {"revision": REVISION}

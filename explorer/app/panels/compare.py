@@ -56,7 +56,6 @@ def _trade_off(
 
 
 def register(app: Dash) -> None:
-
     @app.callback(
         Output("trade-off-slot", "children"),
         Output("history-html", "data"),

@@ -18,7 +18,6 @@ def layout() -> html.Section:
 
 
 def register(app: Dash) -> None:
-
     @app.callback(
         Output("evidence-html", "data"),
         Input(ids.SHOWN, "data"),

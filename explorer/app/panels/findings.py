@@ -72,7 +72,6 @@ def _sheet(key: str, order: str, more: dict[str, Any] | None) -> str:
 
 
 def register(app: Dash) -> None:
-
     @app.callback(
         Output("findings-html", "data"),
         Output("findings-tools-html", "data"),

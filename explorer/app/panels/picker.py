@@ -59,7 +59,6 @@ def _inputs_of(entry: GraphEntry) -> set[str]:
 
 
 def register(app: Dash) -> None:
-
     @app.callback(
         Output(f"{ids.GALLERY}-html", "data"),
         *(Output(f"main-{name}", "hidden") for name in MAIN),

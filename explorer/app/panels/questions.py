@@ -25,7 +25,6 @@ def layout() -> html.Div:
 
 
 def register(app: Dash) -> None:
-
     @app.callback(
         Output("questions", "hidden"),
         Output("question-title", "children"),

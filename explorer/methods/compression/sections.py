@@ -16,6 +16,7 @@ FOLDER_LEVELS = 3
 ROUNDS, MOST_CLUSTERS, LLOYD_STEPS = 6, 8, 10
 _URL = re.compile(r"(?:[a-z][a-z0-9+.-]*://)?([^/?#:]*)[^/?#]*([^?#]*)", re.IGNORECASE)
 _LOOKS_LIKE_URL = re.compile(r"\w+://|www\.|[^/]+\.(com|org|net|edu|gov)(/|$)", re.IGNORECASE)
+_AFTER_FOLDER, _AFTER_MODULE = re.compile(r"(?<=[^/\\])[/\\]"), re.compile(r"(?<=\w)(\.|::)")
 
 
 class Section(NamedTuple):
@@ -29,23 +30,23 @@ def are_urls(names: list[str]) -> bool:
     return 2 * sum(bool(_LOOKS_LIKE_URL.match(name)) for name in names) > len(names)
 
 
-def url_prefixes(name: str) -> list[str]:
+def url_prefixes(name: str) -> tuple[str, ...]:
     """The domain, the host, and the folders."""
     host, path = _URL.match(name.strip()).groups()  # type: ignore[union-attr]
     host, folders = host.lower(), path.split("/")[1:-1][:FOLDER_LEVELS]
     domain = host if host.replace(".", "").isdigit() else ".".join(host.split(".")[-2:])
-    return [domain, *("/".join([host, *folders[:depth]]) for depth in range(len(folders) + 1))]
+    return domain, *("/".join([host, *folders[:depth]]) for depth in range(len(folders) + 1))
 
 
-def path_prefixes(name: str) -> list[str]:
+def path_prefixes(name: str) -> tuple[str, ...]:
     """Dots part only a name that has no slash."""
-    marks = list(re.finditer(r"(?<=[^/\\])[/\\]", name)) or list(
-        re.finditer(r"(?<=\w)(\.|::)", name)
-    )
-    return [name[: mark.start()] for mark in marks[: FOLDER_LEVELS + 1]]
+    if name.isalnum():
+        return ()
+    marks = list(_AFTER_FOLDER.finditer(name)) or list(_AFTER_MODULE.finditer(name))
+    return tuple(name[: mark.start()] for mark in marks[: FOLDER_LEVELS + 1])
 
 
-def by_prefix(prefixes: list[list[str]], largest: int) -> list[Section]:
+def by_prefix(prefixes: list[tuple[str, ...]], largest: int) -> list[Section]:
     """A node that shares its next prefix with no other stays with the rest of its section."""
     done, waiting = [], [("", list(range(len(prefixes))), 0)]
     while waiting:
@@ -84,8 +85,9 @@ def by_links(
 
 def _k_means(rows: sp.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
     """At most k clusters of 0/1 rows, numbered without gaps, from a k-means++ start."""
-    used, columns = np.unique(rows.indices, return_inverse=True)
-    points = sp.csr_array((np.ones(rows.nnz), columns, rows.indptr), (rows.shape[0], len(used)))
+    columns = compacted(rows.indices)
+    shape = rows.shape[0], columns.max(initial=-1) + 1
+    points = sp.csr_array((np.ones(rows.nnz), columns, rows.indptr), shape)
     lengths = np.diff(points.indptr)
 
     def distances(centres: np.ndarray) -> np.ndarray:

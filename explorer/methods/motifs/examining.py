@@ -29,13 +29,16 @@ class Scratch(NamedTuple):
     nodes: np.ndarray
     """The owner's free higher neighbours, ascending. `search.nodes` has their ids."""
     has_colour: np.ndarray
+    sifted: np.ndarray
+    """Room for the part of a row that passes the sieve."""
     sieve: np.ndarray
     """By their low bits, the place of one of `nodes` plus 1, or 0."""
 
 
 def new_scratch(most_nodes: int) -> Scratch:
     nodes, has_colour = np.zeros(most_nodes + 64, np.int32), np.zeros(most_nodes + 128, bool)
-    return Scratch(new_search(most_nodes), nodes, has_colour, np.zeros(_SIEVE_MASK + 1, np.uint16))
+    sieve = np.zeros(_SIEVE_MASK + 1, np.uint16)
+    return Scratch(new_search(most_nodes), nodes, has_colour, nodes.copy(), sieve)
 
 
 @inline_kernel
@@ -58,7 +61,7 @@ def _gather(owners: Owners, owner: int, scratch: Scratch) -> tuple[int, int]:
 @inline_kernel
 def _load(owners: Owners, scratch: Scratch, count: int) -> None:
     """Write the links among the gathered nodes as bit sets, and allow them all."""
-    search, nodes, _, sieve = scratch
+    search, nodes, _, sifted, sieve = scratch
     rows, words, steps = search.rows, (count + 63) // 64, 0
     for w in range(words):
         search.allowed[0, w] = 0
@@ -69,11 +72,13 @@ def _load(owners: Owners, scratch: Scratch, count: int) -> None:
         for w in range(words):
             rows[i, w] = 0
         start, end = row_of(owners, int64(nodes[i]))
-        for slot in range(np.uint64(start), np.uint64(end)):
-            other = int64(owners.higher[slot])
+        passed = np.uint64(0)
+        for slot in range(np.uint64(start), np.uint64(end)):  # a branch here is often mispredicted
+            sifted[passed] = owners.higher[slot]
+            passed += np.uint64(sieve[owners.higher[slot] & _SIEVE_MASK] > 0)
+        for at in range(passed):
+            other = int64(sifted[at])
             j = sieve[other & _SIEVE_MASK] - 1
-            if j < 0:
-                continue
             if nodes[j] != other:
                 j = lower_bound(nodes, int64(0), j, other)
             if nodes[j] == other:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from explorer.algorithms.grouping import members_by_group
 from explorer.errors import MissingInputError, UserError
 from explorer.graph import Graph, pair_keys, unordered_keys
 from explorer.methods.patterns.labels import both_ways, typed_links
@@ -110,23 +111,22 @@ class Matcher:
     def __init__(self, collection: Collection, labels: np.ndarray, directed: bool) -> None:
         self.directed, self.steps, self.gave_up = directed, 0, False
         tails, heads, moves = both_ways(collection.links, directed)
-        order = np.argsort(tails, kind="stable")
-        self._arcs = np.column_stack([moves, labels[heads], heads])[order]
-        degrees = np.bincount(tails, minlength=len(labels))
-        self._ends = np.append(0, np.cumsum(degrees))
+        self._ends, order = members_by_group(tails.astype(np.int32), len(labels))
+        self._moves, self._heads, degrees = moves[order], heads[order], np.diff(self._ends)
         self.next = cache(self._next)
         self.starts: dict[tuple[int, int], list[int]] = defaultdict(list)
-        graphs, own = collection.graph_of.tolist(), labels.tolist()
+        graphs, self._labels = collection.graph_of.tolist(), labels.tolist()
         for copy in np.argsort(-degrees, kind="stable").tolist():
-            self.starts[graphs[copy], own[copy]].append(copy)
+            self.starts[graphs[copy], self._labels[copy]].append(copy)
         sizes = np.bincount(collection.graph_of[collection.links[:, 0]])
         self.allowed = (SEARCH_STEPS + SEARCH_STEPS_PER_LINK * sizes).tolist()
 
     def _next(self, copy: int) -> dict[tuple[int, int], set[int]]:
         """A copy's neighbours, by move and label. Most copies of a large graph are never asked."""
         found: dict[tuple[int, int], set[int]] = defaultdict(set)
-        for move, label, head in self._arcs[self._ends[copy] : self._ends[copy + 1]].tolist():
-            found[move, label].add(head)
+        own = slice(self._ends[copy], self._ends[copy + 1])
+        for move, head in zip(self._moves[own].tolist(), self._heads[own].tolist(), strict=True):
+            found[move, self._labels[head]].add(head)
         return found
 
     def instances(self, shape: Shape, graphs: list[int], least: int) -> dict[int, list[int]]:

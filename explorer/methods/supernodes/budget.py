@@ -35,11 +35,15 @@ class Part(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, parts: list[Part]) -> None:
-        """The parts give up their `edges`, whose memory the sorted keys need."""
+    def __init__(
+        self, fill: Callable[[Span, Part], int], spans: list[Span], rooms: list[int]
+    ) -> None:
+        """`fill` lists a span's blocks in a part with that much room, and says how many."""
+        parts = _filled_parts(fill, spans, rooms)
         self._first_of_at_least = _first_keys(parts)
-        parts[:] = [part._replace(edges=np.empty(0, np.int32)) for part in parts]
-        self._parts, self.keys = parts, sort(np.concatenate([part.keys for part in parts]))
+        # The sorted keys need the memory of `edges`.
+        parts = [part._replace(edges=np.empty(0, np.int32)) for part in parts]
+        self.parts, self.keys = parts, sort(np.concatenate([part.keys for part in parts]))
 
     def last_key(self, count: int) -> int:
         return int(self.keys[count - 1]) if count else _BEFORE_ALL
@@ -57,7 +61,7 @@ class Ranking:
         return bisect_right(range(1, len(self.keys) + 1), budget, key=bits)
 
     def saved(self, count: int) -> float:
-        return sum(parallel_map(partial(_saved_up_to, self.last_key(count)), self._parts))
+        return sum(parallel_map(partial(_saved_up_to, self.last_key(count)), self.parts))
 
 
 def _first_keys(parts: list[Part]) -> np.ndarray:
@@ -76,7 +80,7 @@ def ranked_blocks(level: Level, group_price: float) -> tuple[Ranking, np.ndarray
     rooms = [1 + useful for useful in parallel_map(partial(_count_uses, level, units), spans)]
     shift = max((count * count).bit_length() - 32, 0)
     fill = partial(_list_useful, level, units, group_price, shift, first_use)
-    return Ranking(_filled_parts(fill, spans, rooms)), first_use
+    return Ranking(fill, spans, rooms), first_use
 
 
 def _filled_parts(
@@ -98,11 +102,10 @@ def best_that_fit(partition: Partition, budget: float) -> Stored:
     """The blocks that save most, as many as fit."""
     blocks, n, k = partition.blocks, len(partition.group), len(partition)
     spans, fill = block_spans(blocks), partial(_list_saving, blocks, partition.sizes)
-    parts = _filled_parts(fill, spans, [last - first for first, last in spans])
-    ranking, kept = Ranking(parts), np.zeros(len(blocks), bool)
+    ranking = Ranking(fill, spans, [last - first for first, last in spans])
     count = ranking.most_within(lambda own: sparse_bits(n, k, own, ranking.heaviest(own)), budget)
-    last = ranking.last_key(count)
-    parallel_map(lambda part: kept.put(part.keys[part.keys <= last] & 0xFFFFFFFF, True), parts)
+    kept, last = np.zeros(len(blocks), bool), ranking.last_key(count)
+    parallel_map(lambda p: kept.put(p.keys[p.keys <= last] & 0xFFFFFFFF, True), ranking.parts)
     return Stored(kept)
 
 

@@ -68,7 +68,7 @@ def look_ahead_at_rows(level: Level, applicants: np.ndarray, at: int) -> None:
 def look_ahead(
     level: Level, groups: Groups, applicants: np.ndarray, at: int, beside: np.ndarray
 ) -> None:
-    """Also their places in the groups, and in `beside`, an array with an entry for each unit."""
+    """Fetch the next applicants' rows, places in the groups, and entries of `beside`."""
     if is_uncached(level, groups) and at + 16 < len(applicants):
         v = int64(applicants[np.uint64(at + 16)])
         prefetch(beside, v)

@@ -62,6 +62,6 @@ def _round(search: Search, heats: np.ndarray, listed: int, progress: Progress) -
     """Merge groups, and then move units. Gives the share of the groups that the merges took."""
     before = search.count
     search.fuse(_OBJECTIVE, stage(progress, 0, 0.2), listed=4)
-    share = 1 - (search.group.max(initial=0) + 1) / max(before, 1)
+    share = 1 - search.count / max(before, 1)
     search.gather(_OBJECTIVE, heats, stage(progress, 0.2, 1), listed)
-    return float(share)
+    return share

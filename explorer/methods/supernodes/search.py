@@ -70,7 +70,7 @@ class Search:
 
     @property
     def count(self) -> int:
-        return len(self.level.size)
+        return len(self._level.size) if self._level else int(self.group.max(initial=-1)) + 1
 
     @property
     def work(self) -> int:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.graph import Graph, graph_of_pairs
+from explorer.graph import Graph
 from explorer.methods.vog import VogOptions
 from explorer.methods.vog.labelling import label
 from explorer.methods.vog.selection import best_first_summary, greedy_n_forget
 from explorer.methods.vog.slashburn import slashburn
 from explorer.methods.vog.thorough import Search, attempt_count
 from explorer.progress import Progress, stage, steps
-from explorer.summaries.items import Items, Kind
+from explorer.summaries.items import Items
 from explorer.summaries.structures import StructureSummary
 
 _MANY = 30
@@ -24,12 +24,6 @@ def summarize(graph: Graph, options: VogOptions, progress: Progress) -> Structur
     if options.search == "slashburn":
         return _as_published(graph, options, progress)
     return min(_attempts(graph, options, progress), key=lambda s: s.metrics["total_bits"])
-
-
-def compile_last_steps() -> None:
-    """For a second process, while the first still compiles the search."""
-    graph = graph_of_pairs(np.array([0, 1]), 2)
-    best_first_summary(graph, Items.from_parts([(Kind.CLIQUE, [[0, 1]])]), keep_all=True)
 
 
 def _attempts(graph: Graph, options: VogOptions, progress: Progress) -> Iterator[StructureSummary]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from explorer.compiled import kernel, parallel_map
 from explorer.graph import Graph
-from explorer.graph.model import graph_of_pairs
 from explorer.summaries.items import Items, Kind
 
 DENSE = (Kind.CLIQUE, Kind.NEAR_CLIQUE, Kind.BIPARTITE, Kind.NEAR_BIPARTITE, Kind.HYPERBOLIC)
@@ -49,10 +48,6 @@ def in_core(graph: Graph, items: Items) -> np.ndarray:
     elif len(dense):
         mark(dense)
     return core
-
-
-def compile_kernels() -> None:
-    in_core(graph_of_pairs(np.array([0, 1]), 2), Items.from_parts([(Kind.CLIQUE, [[0, 1]])]))
 
 
 # The kernels use plain loops: array expressions take far longer to compile.

@@ -5,9 +5,8 @@ import numpy as np
 from explorer.compiled import kernel, parallel_map
 from explorer.graph import Graph
 from explorer.graph.index import ascending
-from explorer.graph.model import graph_of_pairs
 from explorer.graph.nearby import adjacency_between, neighbour_lists
-from explorer.summaries.items import Items, Kind
+from explorer.summaries.items import Items
 
 SAMPLED = 20
 """The members of each side whose pairs are looked at. Each takes a bit of an int32."""
@@ -45,11 +44,6 @@ def usual_share(graph: Graph) -> float:
     common, contacts = (rows @ rows.T).toarray(), graph.degrees[drawn]
     apart = common <= _FEW * np.minimum.outer(contacts, contacts)
     return float(apart.sum() / max(len(drawn) * (len(drawn) - 1), 1))
-
-
-def compile_kernels() -> None:
-    pair = np.array([0, 1])
-    stranger_shares(graph_of_pairs(pair, 2), Items.from_parts([(Kind.CLIQUE, [pair])]))
 
 
 @kernel

@@ -17,7 +17,7 @@ from explorer.methods.vog import method as vog
 from explorer.methods.vog.changes import ChangeOptions
 from explorer.methods.vog.changes.evidence import EdgeChanges
 from explorer.options import option
-from explorer.progress import Progress, stage
+from explorer.progress import Progress, stage, steps
 from explorer.summaries.changes import ChangeSummary, Shapes, rows_on_edges
 from explorer.summaries.codes import subset
 from explorer.summaries.items import Items, Kind
@@ -84,15 +84,13 @@ def _candidates(
         if graph.degrees[hub] > 1:
             parts = [np.array([hub]), graph.neighbours(hub)]
             yield Candidate(Kind.STAR, parts, np.log2(graph.node_count))
-    for place, edges in enumerate((None, *changes.moved)):
+    for edges, report in zip((None, *changes.moved), steps(progress, 3), strict=True):
         # Its nodes keep their numbers, which are their ids' order.
         part = graph if edges is None else graph_of_pairs(graph.edges[edges], graph.node_count)
-        items = vog.summarize(
-            part, VogOptions(seed=seed), stage(progress, place / 3, (place + 1) / 3)
-        ).items
+        items = vog.summarize(part, VogOptions(seed=seed), report).items
         for item in np.flatnonzero(items.kinds != Kind.STAR)[:MOST_CANDIDATES].tolist():
             kind, parts = items.kind(item), items.parts(item)
-            bits = _naming_bits(graph, kind, parts) if place else np.log2(len(items))
+            bits = np.log2(len(items)) if edges is None else _naming_bits(graph, kind, parts)
             yield Candidate(kind, parts, bits + 2)
 
 
