@@ -42,15 +42,13 @@ def is_shared(level: Level) -> bool:
 
 
 def visit_spans(
-    level: Level, lists: Applications, arcs: np.ndarray
+    level: Level, lists: Applications, arcs: np.ndarray, per_task: int = WORK_PER_TASK
 ) -> tuple[list[Span], list[int]]:
     """Ranges of groups, and the work on each. `arcs` is the length of each group's rows."""
-    if not is_shared(level):
-        return [(0, len(arcs))], [1]
     per_applicant = 6 + len(level.indices) // len(level.size)
     work = np.empty(len(arcs) + 1, np.int64)
     _sum_work(lists.starts, arcs, per_applicant, work)
-    spans = row_spans(work, max(WORK_PER_TASK, int(work[-1]) // _MOST_TASKS))
+    spans = row_spans(work, max(per_task, int(work[-1]) // _MOST_TASKS))
     return spans, [int(work[last] - work[first]) for first, last in spans]
 
 

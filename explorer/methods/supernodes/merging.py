@@ -31,6 +31,9 @@ from explorer.methods.supernodes.rows import (
 )
 from explorer.progress import Progress, silent
 
+_WORK_PER_TASK = 40_000
+"""Less than a sweep's, since nothing need be taken back."""
+
 
 def best_partners(
     level: Level, objective: Objective, partners: np.ndarray, progress: Progress = silent
@@ -50,7 +53,7 @@ def best_partners(
     if len(level.size) < 2:
         gains[:] = -np.inf
     else:
-        spans, work = visit_spans(level, lists, np.diff(level.indptr))
+        spans, work = visit_spans(level, lists, np.diff(level.indptr), _WORK_PER_TASK)
         longest_first = [spans[at] for at in np.argsort(work)[::-1]]
         run_spans(rate, longest_first, progress, most_replicas(level))
     return _best_of(*lists, gains)

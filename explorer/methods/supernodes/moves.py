@@ -82,11 +82,11 @@ class Mover:
         level, replicas = self.level, self._replicas
         lists = applications(partners, self.groups.of.astype(np.int32))
         sweep = Sweep(objective, *lists, slack, self.keeps_count)
-        rounds = _in_rounds(*visit_spans(level, lists, self.groups.arcs))
         if not is_shared(level):
-            visit_groups(level, sweep, replicas[0], _NO_LOG, rounds[0][0])
+            visit_groups(level, sweep, replicas[0], _NO_LOG, (0, len(slack)))
             relink(level, self.groups)
             return
+        rounds = _in_rounds(*visit_spans(level, lists, self.groups.arcs))
         most = max(
             lists.starts[last] - lists.starts[first] for own in rounds for first, last in own
         )
