@@ -334,7 +334,9 @@ def _ranked_columns(
         "error": partition.kl_by_group(sums.error) if reconstruction == "degree" else sums.error,
     }
     order = np.lexsort((-sizes, -(sums.saved if rank_by is None else rank_by(partition))))
-    return {key: column[order] for key, column in columns.items()}, order
+    threads = len(block_spans(partition.blocks))
+    ranked = map_on_threads(lambda _, column: column[order], columns.values(), threads)
+    return dict(zip(columns, ranked, strict=True)), order
 
 
 def _metrics(

@@ -119,6 +119,7 @@ def _pack(
     span: Span,
 ) -> None:
     for row in range(np.uint64(span[0]), np.uint64(span[1])):
+        prefetch(number, blocks[min(int64(row) + 32, len(blocks) - 1), 1])
         p, q = number[np.uint64(blocks[row, 0])], number[np.uint64(blocks[row, 1])]
         keys[row] = min(p, q) * len(number) + max(p, q)
         edges[row] = blocks[row, 2] * (2 * kept[row] - 1)
