@@ -5,6 +5,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from explorer.algorithms.grouping import compacted
@@ -15,7 +17,7 @@ from explorer.summaries.lists import Rows
 FOLDER_LEVELS = 3
 ROUNDS, MOST_CLUSTERS, LLOYD_STEPS = 6, 8, 10
 _URL = re.compile(r"(?:[a-z][a-z0-9+.-]*://)?([^/?#:]*)[^/?#]*([^?#]*)", re.IGNORECASE)
-_LOOKS_LIKE_URL = re.compile(r"\w+://|www\.|[^/]+\.(com|org|net|edu|gov)(/|$)", re.IGNORECASE)
+_LOOKS_LIKE_URL = r"(?i)^(\w+://|www\.|[^/]+\.(com|org|net|edu|gov)(/|$))"
 _AFTER_FOLDER, _AFTER_MODULE = re.compile(r"(?<=[^/\\])[/\\]"), re.compile(r"(?<=\w)(\.|::)")
 
 
@@ -26,8 +28,17 @@ class Section(NamedTuple):
     """Whether it lacks the nodes of this prefix that have sections of their own."""
 
 
-def are_urls(names: list[str]) -> bool:
-    return 2 * sum(bool(_LOOKS_LIKE_URL.match(name)) for name in names) > len(names)
+def by_names(names: pa.Array, style: str | None, largest: int) -> tuple[list[Section], str]:
+    """Also the style that they were read in."""
+    if not style:
+        urls = pc.match_substring_regex(names, _LOOKS_LIKE_URL).true_count
+        style = "urls" if 2 * urls > len(names) else "paths"
+    read, nodes = url_prefixes, np.arange(len(names))
+    if style == "paths":  # plain names have no prefix, and are often all there is
+        read = path_prefixes
+        nodes = pc.indices_nonzero(pc.match_substring_regex(names, r"[/\\.:]")).to_numpy()
+    prefixes = dict(zip(nodes.tolist(), map(read, names.take(nodes).to_pylist()), strict=True))
+    return _by_prefix(prefixes, len(names), largest), style
 
 
 def url_prefixes(name: str) -> tuple[str, ...]:
@@ -40,15 +51,13 @@ def url_prefixes(name: str) -> tuple[str, ...]:
 
 def path_prefixes(name: str) -> tuple[str, ...]:
     """Dots part only a name that has no slash."""
-    if name.isalnum():
-        return ()
     marks = list(_AFTER_FOLDER.finditer(name)) or list(_AFTER_MODULE.finditer(name))
     return tuple(name[: mark.start()] for mark in marks[: FOLDER_LEVELS + 1])
 
 
-def by_prefix(prefixes: list[tuple[str, ...]], largest: int) -> list[Section]:
+def _by_prefix(prefixes: dict[int, tuple[str, ...]], count: int, largest: int) -> list[Section]:
     """A node that shares its next prefix with no other stays with the rest of its section."""
-    done, waiting = [], [("", list(range(len(prefixes))), 0)]
+    done, waiting = [], [("", list(prefixes), 0)]
     while waiting:
         prefix, nodes, depth = waiting.pop()
         parts: dict[str, list[int]] = defaultdict(list)
@@ -57,8 +66,12 @@ def by_prefix(prefixes: list[tuple[str, ...]], largest: int) -> list[Section]:
                 parts[prefixes[node][depth]].append(node)
         deeper = [(own, part, depth + 1) for own, part in parts.items() if len(part) > 1]
         waiting += deeper
-        if rest := sorted(set(nodes).difference(*(part for _, part, _ in deeper))):
-            done.append(Section(prefix, np.array(rest), bool(deeper)))
+        every = np.array(nodes) if depth else np.arange(count)
+        gone = [node for _, part, _ in deeper for node in part]
+        if len(gone) < len(every):
+            done.append(
+                Section(prefix, every[~np.isin(every, gone)] if gone else every, bool(gone))
+            )
     return done
 
 
@@ -88,10 +101,13 @@ def _k_means(rows: sp.csr_array, k: int, rng: np.random.Generator) -> np.ndarray
     columns = compacted(rows.indices)
     shape = rows.shape[0], columns.max(initial=-1) + 1
     points = sp.csr_array((np.ones(rows.nnz), columns, rows.indptr), shape)
-    lengths = np.diff(points.indptr)
+    lengths, by_column = np.diff(points.indptr), points.T
 
     def distances(centres: np.ndarray) -> np.ndarray:
-        return lengths[:, None] - 2 * (points @ centres.T) + np.square(centres).sum(1)
+        squares = points @ (-2 * centres.T)
+        squares += lengths[:, None]
+        squares += np.square(centres).sum(1)
+        return squares
 
     centres = points[[rng.integers(len(lengths))]].toarray()
     away = np.full(len(lengths), np.inf)
@@ -101,8 +117,8 @@ def _k_means(rows: sp.csr_array, k: int, rng: np.random.Generator) -> np.ndarray
         )
     for _ in range(LLOYD_STEPS):
         cluster = compacted(distances(centres).argmin(1))
-        holds = np.eye(cluster.max() + 1)[cluster]
-        centres, earlier = (points.T @ holds / holds.sum(0)).T, centres
+        holds = np.eye(cluster.max() + 1).take(cluster, axis=0)
+        centres, earlier = (by_column @ holds / np.bincount(cluster)).T, centres
         if np.array_equal(centres, earlier):
             break
     return cluster

@@ -6,7 +6,8 @@ from math import isqrt
 import numpy as np
 import scipy.sparse as sp
 
-from explorer.graph import Graph
+from explorer.algorithms.sorting import stable_order
+from explorer.graph import Graph, pair_keys
 from explorer.methods.compression import SNodeOptions, sections
 from explorer.progress import Progress, stage
 from explorer.summaries.directed import arc_matrix, pairs_of
@@ -26,7 +27,7 @@ def s_node(graph: Graph, options: SNodeOptions, progress: Progress) -> PieceSumm
     n, matrix = graph.node_count, arc_matrix(graph)
     largest = options.section_size or max(32, isqrt(n))
     columns = [column for column in (graph.ids, graph.labels) if column is not None]
-    readings = (_named_sections(c.to_pylist(), options.names, largest) for c in columns)
+    readings = (sections.by_names(column, options.names, largest) for column in columns)
     named, style = max(readings, key=lambda own: sum(len(s.nodes) for s in own[0] if s.prefix))
     by_name = np.zeros(n, np.int64)
     for at, section in enumerate(named):
@@ -37,8 +38,7 @@ def s_node(graph: Graph, options: SNodeOptions, progress: Progress) -> PieceSumm
     progress(0.7, "Encoding the pieces")
     count, is_negative = len(items), 2 * arc_links > possible_links(items, arcs)
     source, target = pairs_of(flipped(matrix, items, arcs[is_negative])).T
-    as_key = np.array([count, 1], np.int64)
-    piece = np.searchsorted(arcs @ as_key, np.column_stack([group[source], group[target]]) @ as_key)
+    piece = _pieces_of(group[source], group[target], arcs, count)
     keys, row = np.unique(piece * n + source, return_inverse=True)
     list_piece, list_source = np.divmod(keys, max(n, 1))
     lists = sp.csr_array((np.ones(len(row), np.int8), (row, target)), (len(keys), n))
@@ -87,12 +87,12 @@ def s_node(graph: Graph, options: SNodeOptions, progress: Progress) -> PieceSumm
     )
 
 
-def _named_sections(
-    names: list[str], style: str | None, largest: int
-) -> tuple[list[sections.Section], str]:
-    style = style or ("urls" if sections.are_urls(names) else "paths")
-    read = sections.url_prefixes if style == "urls" else sections.path_prefixes
-    return sections.by_prefix(list(map(read, names)), largest), style
+def _pieces_of(tail: np.ndarray, head: np.ndarray, arcs: np.ndarray, count: int) -> np.ndarray:
+    """The row of `arcs` for each pair of groups. In order, the searches stay in the cache."""
+    keys, piece = pair_keys(tail, head, count), np.empty(len(tail), np.int64)
+    order = stable_order(keys)
+    piece[order] = pair_keys(arcs[:, 0], arcs[:, 1], count).searchsorted(keys[order])
+    return piece
 
 
 def _bits(choices: np.ndarray | int) -> np.ndarray:
