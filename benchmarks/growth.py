@@ -157,9 +157,9 @@ class Timer(NamedTuple):
         return self.once(run, shape, edges) if loads.buffer else Timing(seconds, ending)
 
     def best(self, run: str, shape: str, edges: int) -> Timing:
-        """Of three runs, or of as many as begin within a third of a second."""
+        """Of three runs, or of as many as begin within two seconds."""
         results = [self.once(run, shape, edges)]
-        while len(results) < 3 and sum(seconds for seconds, _ in results) < 1 / 3:
+        while len(results) < 3 and sum(seconds for seconds, _ in results) < 2:
             results.append(self.once(run, shape, edges))
         return min(results)
 

@@ -3,6 +3,7 @@ preparation changes no answer. The arrays of a small graph are watched in place 
 
 import itertools
 import shutil
+from pathlib import Path
 from unittest.mock import Mock
 from urllib.parse import quote
 
@@ -184,6 +185,17 @@ def test_what_is_prepared_is_made_anew_when_outdated_and_deleted_with_its_graph(
     assert store.summary_entry(key).made == made
     delete(store, store.dataset_of(key))
     assert not store.stored("prepared")
+
+
+@pytest.mark.usefixtures("_as_if_large")
+def test_a_summarys_files_are_read_ahead_unless_they_are_gone(store, monkeypatch):
+    key, opened, open_ = summarized(store), [], Path.open
+    files = {*store.folder.glob("*/*.npz")}
+    monkeypatch.setattr(Path, "open", lambda p, *a, **k: opened.append(p) or open_(p, *a, **k))
+    prepared.read_ahead(store, key)
+    assert {*opened} == files and len(files) == 4
+    shutil.rmtree(store.folder / "prepared")
+    prepared.read_ahead(store, key)
 
 
 def test_a_large_graphs_errors_are_found_once_and_by_a_worker(stored, monkeypatch):

@@ -23,12 +23,15 @@ _WAYS = {"below": (0, 1), "left": (-1, 0), "right": (1, 0), "centre": (0, 0)}
 
 @lru_cache(4096)
 def label_width(label: str) -> float:
-    """An estimate, on the generous side; East Asian letters are square."""
-    ems = max(
-        sum(1.0 if ord(c) > 0x2E7F else 0.68 if c.isupper() else 0.56 for c in line)
-        for line in label.split("\n")
-    )
-    return ems * FONT_SIZE + 2
+    """An estimate, on the generous side."""
+    return max(sum(map(_ems, line)) for line in label.split("\n")) * FONT_SIZE + 2
+
+
+def _ems(letter: str) -> float:
+    """East Asian letters are square. Linux's usual font has wide digits."""
+    if ord(letter) > 0x2E7F:
+        return 1.0
+    return 0.68 if letter.isupper() else 0.64 if letter in "+0123456789" else 0.56
 
 
 def label_height(label: str) -> float:
