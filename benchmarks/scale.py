@@ -68,11 +68,12 @@ def cores(methods: Sequence[str]) -> None:
     graph, every = explorer.load(graph_file("synthetic1m")), numba.config.NUMBA_NUM_THREADS
     table_head("Method, at 1M edges", "Score", "One thread", f"{every} threads", "Speed-up")
     for method in methods:
-        times = []
-        for threads in (1, every):
+        runs = []
+        for threads in (1, every) * 3:  # in turn, so that a slow spell does not fall on one
             numba.config.NUMBA_NUM_THREADS = threads
             summary, seconds = timed(graph, method)
-            times.append(seconds)
+            runs.append(seconds)
+        times = min(runs[::2]), min(runs[1::2])
         score = f"{summary.metrics[JUDGED_BY[method]]:.4f}" if method in JUDGED_BY else ""
         cells = (f"{seconds:.2f} s" for seconds in times)
         table_row(f"`{method}`", score, *cells, f"{times[0] / times[1]:.2f}×")
