@@ -53,6 +53,7 @@ class _Scratch(NamedTuple):
     """From the unit in hand to each group."""
     touched: np.ndarray
     """The groups to which it has any."""
+    linked: np.ndarray
     offered: np.ndarray
     last_offer: np.ndarray
     partners: np.ndarray
@@ -63,6 +64,7 @@ def _new_scratch(count: int, tries: int) -> _Scratch:
     return _Scratch(
         np.zeros(count, np.int32),
         np.empty(count + 1, np.uint32),
+        np.empty(count, np.uint32),
         np.empty(tries + 3, np.uint32),
         np.zeros(count, np.int32),
         np.empty((tries, _BLOCK), np.uint32),
@@ -134,6 +136,16 @@ def _unload(scratch: _Scratch, touched: int) -> None:
 
 
 @inline_kernel
+def _list_linked(tally: Tally, scratch: _Scratch, s: int) -> int:
+    """The other groups to which s or the unit in hand has edges. A branch would be mispredicted."""
+    row, count = tally.edges[s], np.uint64(0)
+    for t in range(len(row)):
+        scratch.linked[count] = t
+        count += np.uint64(((row[t] | scratch.edges[t]) != 0) & (t != s))
+    return int64(count)
+
+
+@inline_kernel
 def _cost_in(
     tables: Tables,
     units: Units,
@@ -169,13 +181,13 @@ def _cost_in(
         cost += sign * (changed - sweep.volume_nats[s])
         return cost - log_rise(tables, inner, within) - LN2 * within
     joined = others + size
-    for t in range(len(tally.size)):
+    for i in range(_list_linked(tally, scratch, s)):
+        t = scratch.linked[i]
         mine = int64(scratch.edges[t])
-        if (tally.edges[row, t] | mine) != 0 and t != s:
-            edges = tally.edges[row, t] - own * mine - (t == r) * to_s
-            width = tally.size[t] - (t == r) * size
-            cost += spread_nats(tables, joined * width, edges + mine)
-            cost -= spread_nats(tables, others * width, edges)
+        edges = tally.edges[row, t] - own * mine - (t == r) * to_s
+        width = tally.size[t] - (t == r) * size
+        cost += spread_nats(tables, joined * width, edges + mine)
+        cost -= spread_nats(tables, others * width, edges)
     cost += spread_nats(tables, joined * (joined + 1) // 2, inner + within)
     cost -= spread_nats(tables, others * (others + 1) // 2, inner)
     return cost - log_rise(tables, others, size)
