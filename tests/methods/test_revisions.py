@@ -13,7 +13,7 @@ PINNED = {
     "episodes": (2, "b9a7abbb56"),
     "changes": (2, "0f58914dcc"),
     "vog": (3, "f13a42d467"),
-    "motifs": (2, "c12d66c21c"),
+    "motifs": (3, "c12d66c21c"),
     "map": (3, "d776bc8ede"),
     "lossless": (5, "a09c369807"),
     "s2l": (4, "9bcedc5eff"),

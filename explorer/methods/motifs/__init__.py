@@ -41,7 +41,7 @@ METHODS: tuple[Method, ...] = (
         credit="Dunne and Shneiderman, CHI 2013",
         options=MotifOptions,
         function="explorer.methods.motifs.simplify:simplify",
-        revision=2,
+        revision=3,
         differs="The clique search has a budget, and says when it reaches it.",
     ),
 )

@@ -142,14 +142,17 @@ def examine(
     if colours < need:
         owners.size[owner] = colours + 1
         return True
+    for i in range(count):
+        search.nodes[i], search.in_clique[i] = owners.ids[scratch.nodes[i]], True
+    if count == need and allowance > 0:  # each took a colour of its own, so all are linked
+        _record(owners, owner, scratch, count)
+        return True
     # One straight descent is always allowed, so that a huge clique is not taken for a hard one.
     step_limit = search.steps[0] + allowance + need * count * (words + 3)
     outcome = find_clique(search, need, words, step_limit) if allowance > 0 else GAVE_UP
     if outcome == NONE:
         owners.size[owner] = need
         return True
-    for i in range(count):
-        search.nodes[i] = owners.ids[scratch.nodes[i]]
     if outcome == GAVE_UP:
         _grow_greedily(owners, scratch, count)
     exact = outcome != GAVE_UP and prefer_low_ids(search, count, need, step_limit)
