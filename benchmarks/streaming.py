@@ -1,15 +1,15 @@
 """Time and memory for a log that is far larger than memory, and for fetching an item's rows.
 
-    python -m benchmarks.streaming FOLDER [ROWS] [write]
+    python -m benchmarks.streaming FOLDER [ROWS] [--write]
 
-It first writes the files that FOLDER lacks, a billion rows by default (7 GB); with `write`, that is
-all. Every file is drawn afresh. The log has a million hosts and three million links over 26 weeks.
+It first writes the files that FOLDER lacks, a billion rows by default (7 GB); with `--write`, that
+is all. Every file is drawn afresh. The log has a million hosts and three million links in 26 weeks.
 A tenth of the links last throughout and have 60% of the rows, and the others last about a week.
 """
 
 from __future__ import annotations
 
-import sys
+import argparse
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -87,12 +87,17 @@ def measure(folder: Path) -> None:
     assert len(fetched) == rows.number_in(summary.entries(0))
 
 
-def main(folder: str, rows: str = "1000000000", step: str = "") -> None:
-    write_log(Path(folder), int(rows))
-    if step != "write":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("rows", type=int, nargs="?", default=1_000_000_000)
+    parser.add_argument("--write", action="store_true")
+    given = parser.parse_args()
+    write_log(given.folder, given.rows)
+    if not given.write:
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-            fresh.submit(measure, Path(folder)).result()
+            fresh.submit(measure, given.folder).result()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
